@@ -7,12 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from fuzzing import FACTOR
+from fuzzing import damaged, seeds
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from random_tasks import Writer, random_plan, random_problem
 
-from strips_planner_ros.model.errors import ModelError, Source
+from strips_planner_ros import api
+from strips_planner_ros.model.errors import ModelError, Source, UnsupportedError
 from strips_planner_ros.model.plan import Plan, Step
 from strips_planner_ros.pddl import reader
 from strips_planner_ros.pddl.printer import print_domain, print_problem
@@ -24,13 +25,6 @@ CASES = [
     for path in sorted(Path(__file__).parents[1].glob("cases/*/expect.json"))
     if json.loads(path.read_text(encoding="utf-8"))["outcome"] != "error"
 ]
-ROUNDS = 1500 * FACTOR
-NOISE = re.findall(
-    r"[^ \n]+",
-    """( ) () - -- ? ?x ?duration : :x ; 0 -1 1e999 #t = é İ \0 \x1b \x85 \u2028 \ufeff [ ] 1:
-    and or not when forall exists either at start over all preference within define object
-    (and) (not) (-) (either) (:goal) (define) (total-time)""",
-)
 
 
 def assert_round_trip(problem):
@@ -53,19 +47,6 @@ def test_random_tasks_and_plans_are_printed_to_the_same_model(seed, timed):
     assert reader.parse_plan(Source("printed", str(plan)), problem) == plan
 
 
-def damaged(text, chance):
-    tokens = re.findall(
-        r"\([^()]*\)|[()]|[^\s()]+" if chance.random() < 0.5 else r"[()]|[^\s()]+", text
-    )
-    for _ in range(chance.choice((1, 1, 2, 4))):
-        place = chance.randrange(len(tokens) + 1)
-        other = chance.choice(tokens or NOISE)
-        tokens[place : place + chance.choice((0, 1))] = chance.choice(
-            ([], [other], [other], [f"({other})"], [chance.choice(NOISE)])
-        )
-    return Source("damaged", " ".join(tokens))
-
-
 def attempt(parse, *arguments):
     try:
         return parse(*arguments)
@@ -78,7 +59,7 @@ def attempt(parse, *arguments):
 
 def test_a_damaged_task_is_refused_with_a_position_or_is_sound():
     accepted = 0
-    for seed in range(ROUNDS):
+    for seed in seeds(1500):
         chance = random.Random(seed)
         texts = [Writer(seed).domain(seed % 8 == 0), Writer(seed).problem()]
         if seed % 4:
@@ -87,7 +68,7 @@ def test_a_damaged_task_is_refused_with_a_position_or_is_sound():
             texts = [re.sub(";.*", "", file.text) for file in files]
         sources = [Source("whole", text) for text in texts]
         which = chance.randrange(2)
-        sources[which] = damaged(texts[which], chance)
+        sources[which] = Source("damaged", damaged(texts[which], chance))
         domain = attempt(reader.parse_domain, sources[0])
         if problem := domain and attempt(reader.parse_problem, sources[1], domain):
             accepted += 1
@@ -99,23 +80,38 @@ def test_a_damaged_task_is_refused_with_a_position_or_is_sound():
                         problem, Plan((Step(action.name, tuple(objects), 0.0, 2.0),))
                     )
                     assert verdict.valid or verdict.reason
-    assert accepted > ROUNDS / 50
+            with suppress(UnsupportedError):
+                outcome = api.solve(problem, time_limit=0.2)
+                assert outcome.reason or validate(problem, outcome.plan).valid
+    assert accepted > seed / 50
 
 
-@pytest.mark.parametrize(
-    ("parse", "text"),
-    [
-        (reader.parse_plan, "0: (act0 a b) 0.5: (act1 b c) [2] 1: (act2 a a) [1]"),
-        (reader.parse_changes, "(q a) (not (r a b)) (= (size c) 3) (= level (- 2))"),
-        (reader.parse_formula, "(forall (?x - left) (or (path ?x a) (< (+ (size ?x) 1) level)))"),
-        (reader.parse_goal, "(and (p) (within 3 (q a)) (forall (?x) (preference w (s ?x))))"),
-        (reader.parse_objects, "d e - left f - (either left right) g"),
-    ],
-)
-def test_damaged_text_is_read_or_refused_with_a_position(parse, text):
-    problem, chance = random_problem(0, durative=True), random.Random(0)
-    results = [attempt(parse, damaged(text, chance), problem) for _ in range(ROUNDS // 3)]
-    assert None in results and any(results)
-    for plan in filter(None, results if parse is reader.parse_plan else ()):
-        verdict = validate(problem, plan)
-        assert verdict.valid or verdict.reason
+def test_a_damaged_plan_is_judged_or_refused_with_a_position():
+    verdicts = set()
+    for seed in seeds(300):
+        chance, timed = random.Random(seed), seed % 2 == 0
+        problem = random_problem(seed // 50, timed)
+        text = str(random_plan(problem, seed, timed, length=3)).partition(";")[0]
+        lines = [damaged(s, chance) if chance.random() < 0.4 else s for s in text.splitlines()]
+        plan = attempt(reader.parse_plan, Source("damaged", "\n".join(lines)), problem)
+        verdict = plan and validate(problem, plan)
+        assert not verdict or verdict.valid or verdict.reason
+        verdicts.add(verdict is None)
+    assert verdicts == {True, False}
+
+
+FRAGMENTS = {
+    reader.parse_changes: "(q a) (not (r a b)) (= (size c) 3) (= level (- 2))",
+    reader.parse_formula: "(forall (?x - left) (or (path ?x a) (< (+ (size ?x) 1) level)))",
+    reader.parse_goal: "(and (p) (within 3 (q a)) (forall (?x) (preference w (s ?x))))",
+    reader.parse_objects: "d e - left f - (either left right) g",
+}
+
+
+def test_damaged_facts_goals_and_objects_are_read_or_refused_with_a_position():
+    problem, endings = random_problem(0, durative=True), set()
+    for seed in seeds(500):
+        for parse, text in FRAGMENTS.items():
+            source = Source("damaged", damaged(text, random.Random(seed)))
+            endings.add((parse, attempt(parse, source, problem) is None))
+    assert len(endings) == 2 * len(FRAGMENTS)

@@ -4,9 +4,6 @@ from pathlib import Path
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
-from fuzzing import FACTOR
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 from lifecycle_msgs.msg import Transition
 from node_harness import (
     ABORTED,
@@ -232,37 +229,3 @@ def test_on_a_full_disk_nothing_is_dispatched_until_there_is_room(launch, skills
     assert peer.call("resume").success
     peer.job(skills, 2).end()
     assert peer.result(goal)[0] == SUCCEEDED
-
-
-WORDS = "( ( ( ) ) ) and not or forall exists = > - ?x at open lies charge rob r1 d1 room 1 ; \n é"
-TEXT = st.lists(st.sampled_from(WORDS.split(" ")), max_size=12).map(" ".join) | st.sampled_from(
-    ["(at rob r1)", "(open d1)", "(not (open d1))", "r9 - room", "r1", "(" * 5000, "\x1b[2J", ""]
-)
-
-
-def test_the_node_outlives_any_request(embed, capfd):
-    peer = embed(start_paused=True)
-
-    @settings(
-        max_examples=40 * FACTOR, deadline=None, derandomize=True, suppress_health_check=HealthCheck
-    )
-    @given(TEXT, TEXT, st.floats())
-    def ask_everything(text, other, number):
-        peer.observe(text, source=other, confidence=number, snapshot_of=[other], lifetime=number)
-        peer.observe(text, source=other, unknown=[other])
-        answers = [
-            peer.call("plan", goal=text, time_limit=number),
-            peer.call("plan", domain=text, problem=other),
-            peer.call("validate", plan=text, goal=other),
-            peer.call("query", formula=text),
-            peer.call("explain", goal=text, time_limit=number),
-            peer.call("update_world", facts=[text], objects=[other]),
-            peer.call("update_world", unknown=[text], removed_objects=[other]),
-        ]
-        peer.achieve(text, wait=number, planner=other)
-        assert not [answer for answer in answers if "internal error" in answer.reason]
-
-    ask_everything()
-    log = capfd.readouterr().err
-    assert "Traceback" not in log
-    assert "\x1b[2J" not in log

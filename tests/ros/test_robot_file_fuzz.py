@@ -2,7 +2,7 @@ import random
 import re
 import shutil
 
-from fuzzing import FACTOR
+from fuzzing import seeds
 from node_harness import ROOT
 
 from strips_planner_ros.model.errors import ModelError
@@ -23,7 +23,7 @@ NOISE += ["[[1]]", "{a: b}", "!!set {}", "<<", "preset", "joint_trajectory", "pe
 def test_a_damaged_robot_file_is_accepted_or_refused_with_a_position(ros, tmp_path):
     shutil.copy(TUTORIAL / "domain.pddl", tmp_path)
     words, accepted = list(re.finditer(r"[\w./-]+|\{[^{}]*\}|\[[^][]*\]", TEXT)), 0
-    for seed in range(150 * FACTOR):
+    for seed in seeds(150):
         chance = random.Random(seed)
         word, other = (
             chance.choice(words),
