@@ -37,18 +37,18 @@ if(NOT FOR_PIP)
   install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${PYTHON_INSTALL_DIR}/${PROJECT_NAME}
     PATTERN __pycache__ EXCLUDE)
 
-  # A program for `ros2 run` that calls the `main` of a module.
-  function(install_program name module)
+  # A program for `ros2 run` that calls a function of a module.
+  function(install_program name module entry)
     file(CONFIGURE OUTPUT programs/${name} CONTENT
-      "#!${Python3_EXECUTABLE}\nfrom ${PROJECT_NAME}.${module} import main\n\nraise SystemExit(main())\n")
+      "#!${Python3_EXECUTABLE}\nfrom ${PROJECT_NAME}.${module} import ${entry}\n\nraise SystemExit(${entry}())\n")
     # --symlink-install links to this file, and so takes its permissions.
     file(CHMOD ${PROJECT_BINARY_DIR}/programs/${name} PERMISSIONS
       OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
     install(PROGRAMS ${PROJECT_BINARY_DIR}/programs/${name} DESTINATION lib/${PROJECT_NAME})
   endfunction()
-  install_program(strips-planner cli.main)
-  install_program(planner_node ros.planner_node)
-  install_program(simulation ros.simulation.nodes)
+  install_program(strips-planner cli.main program)
+  install_program(planner_node ros.planner_node main)
+  install_program(simulation ros.simulation.nodes main)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/programs/strips-planner DESTINATION bin)
 
   if(BUILD_TESTING)

@@ -1,5 +1,5 @@
 import sys
 
-from strips_planner_ros.cli.main import main
+from strips_planner_ros.cli.main import program
 
-sys.exit(main())
+sys.exit(program())

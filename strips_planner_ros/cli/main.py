@@ -5,6 +5,7 @@ its arguments, and ``run(arguments)``, which returns the exit code.
 """
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -15,6 +16,8 @@ from strips_planner_ros.cli.console import Exit, report_diagnostics, show_json, 
 from strips_planner_ros.model.errors import ModelError, UnsupportedError
 
 PROGRAM = "strips-planner"
+# Loading and reading make many objects and few cycles, so collections can be far apart.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 # Each command's module in this package, and its line in the list of commands.
 COMMANDS = {
@@ -55,6 +58,14 @@ def build_parser(chosen: str | None) -> argparse.ArgumentParser:
             command.set_defaults(run=module.run)
             module.configure(command)
     return parser
+
+
+def program() -> int:
+    """``main``, for a process that does nothing else."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    code = main()
+    gc.freeze()  # Python would look for cycles again as it exits.
+    return code
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from strips_planner_ros.grounding.drafts import ProgramDraft
 from strips_planner_ros.grounding.symbols import Symbols
@@ -12,13 +13,17 @@ from strips_planner_ros.kernels.meter import Monitor
 from strips_planner_ros.kernels.structs import Floats, Ints
 from strips_planner_ros.kernels.tables import Rows
 from strips_planner_ros.model.arithmetic import UNDEFINED
+from strips_planner_ros.model.budget import Budget, BudgetSpentError
 from strips_planner_ros.model.formulas import TRUE, And, Atom, Formula, Not, conjuncts
+from strips_planner_ros.model.outcome import Status
 from strips_planner_ros.model.plan import Step
 from strips_planner_ros.model.problem import Problem
 from strips_planner_ros.task.task import Task
 
 #: How many compound goals of earlier requests a new grounding still provides for.
 _REMEMBERED_GOALS = 8
+#: Even the simplest operator needs 160 bytes by the time that a search starts.
+_INSTANCES_BY_MEGABYTE = 7000
 
 
 def _split(goal: Formula) -> tuple[list[Atom], list[Atom], Formula]:
@@ -73,10 +78,21 @@ class Grounding:
         draft.write(self.tables.program)
         former = self._symbols.of_atoms(self._seen - problem.facts) if self._seen else []
         self.tables.program.facts.assign(self._symbols.of_atoms(problem.facts) + former)
-        with monitor.metering(self.tables) as meter:
+        check = partial(self._require_room, monitor.budget)
+        with monitor.metering(self.tables, check=check) as meter:
             self.tables.build(meter)
         if former:
             self.tables.toggle(Ints.of(former))
+
+    def _require_room(self, budget: Budget) -> None:
+        """Refuse at once what the later stages would take long to find too large."""
+        most = budget.memory_limit * _INSTANCES_BY_MEGABYTE
+        if len(self.tables.datalog.instance_rules) > most:
+            reason = (
+                f"the task has more than {most:,.0f} ground operators and axioms,"
+                f" too many for the memory limit of {budget.memory_limit:g} MB"
+            )
+            raise BudgetSpentError(Status.OUT_OF_MEMORY, reason)
 
     def _changed_names(self, problem: Problem) -> set[str]:
         """The predicates and functions on which ``problem`` differs from the last one."""

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any, NoReturn
 
 from lark import Lark, Token, Transformer, UnexpectedToken
@@ -130,7 +130,7 @@ def _make_possessive(terminal: Any) -> None:
 
 @cache
 def _parser() -> Lark:
-    grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
     hooks: dict[str, Any] = {"postlex": _NestingLimit(), "edit_terminals": _make_possessive}
     return Lark(grammar, start="file", parser="lalr", transformer=_Nodes(), **hooks)
 

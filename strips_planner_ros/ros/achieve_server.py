@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.action.server import ServerGoalHandle
@@ -20,7 +21,7 @@ from strips_planner_ros.ros.driver import Driver
 from strips_planner_ros.ros.worker import UnavailableError
 
 _MOST_UNANSWERED = 1000
-_UNDER_WAY = (StepStatus.RUNNING, StepStatus.CANCELLING, StepStatus.CONFIRMING)
+_UNDER_WAY = {StepStatus.RUNNING, StepStatus.CANCELLING, StepStatus.CONFIRMING}
 _BEHIND = (StepStatus.SUCCEEDED, StepStatus.SKIPPED)
 
 
@@ -125,8 +126,8 @@ def _feedback(executive: Executive, news: str) -> Achieve.Feedback:
     feedback = Achieve.Feedback(state=executive.phase.value, message=news)
     plan = executive.plan_view()
     if plan.goal_id == executive.goal_id:
-        steps = zip(plan.steps, plan.statuses, strict=True)
-        feedback.running = [step.name for step, status in steps if status in _UNDER_WAY]
-        feedback.steps_done = sum(status in _BEHIND for status in plan.statuses)
+        running = compress(plan.steps, map(_UNDER_WAY.__contains__, plan.statuses))
+        feedback.running = [step.name for step in running]
+        feedback.steps_done = sum(map(plan.statuses.count, _BEHIND))
         feedback.steps_total, feedback.revision = len(plan.steps), plan.revision
     return feedback

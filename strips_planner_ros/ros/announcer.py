@@ -24,6 +24,9 @@ _REFUSAL_LOG_PERIOD = 2.0
 # Writing out a large world takes a while, and may have only this share of the time.
 _WORLD_SHARE = 0.05
 _MOST_SORTED = 5000
+# Each status of a short plan is shown. A longer plan's may have only this share of the time.
+_STEPS_OF_A_SHORT_PLAN = 100
+_PLAN_SHARE = 0.05
 
 
 class Announcer:
@@ -38,13 +41,18 @@ class Announcer:
         self._shown_plan: PlanView | None = None
         self._step_messages: list[msg.PlanStep] = []
         self._shown_world: tuple[Executive, int] | None = None
-        self._next_world = 0.0
+        self._next_world = self._next_statuses = 0.0
         self._unlogged: deque[msg.Event] = deque(maxlen=_LOG_LINES_AT_ONCE)
         self._next_refusal_log = 0.0
+
+    def show_statuses(self, plan: PlanView) -> None:
+        if len(plan.steps) <= _STEPS_OF_A_SHORT_PLAN or time.monotonic() >= self._next_statuses:
+            self.show_plan(plan)
 
     def show_plan(self, plan: PlanView) -> None:
         if plan == self._shown_plan:
             return
+        started = time.thread_time()
         if not self._shown_plan or plan.steps != self._shown_plan.steps:
             self._step_messages = list(map(step_msg, plan.steps))
         self._shown_plan = plan
@@ -61,6 +69,7 @@ class Announcer:
                 cost=float(plan.cost or 0.0),
             )
         )
+        self._next_statuses = time.monotonic() + (time.thread_time() - started) / _PLAN_SHARE
 
     def show_events(self, commands: Iterable[Command], plan: PlanView) -> None:
         stamp = self._node.get_clock().now().to_msg()

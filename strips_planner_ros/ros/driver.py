@@ -101,7 +101,7 @@ class Driver:
         commands, self._unannounced = [*self._unannounced, *commands], []
         if commands:
             plan = self.executive.plan_view()
-            self._announcer.show_plan(plan)
+            self._announcer.show_statuses(plan)
             self._announcer.show_events(commands, plan)
             self._on_commands(commands)
 
@@ -149,7 +149,7 @@ class Driver:
         must_sync = on_disk or kinds & {Dispatch, GoalEnded} or isinstance(event, Stopped)
         receipt = partial(self._on_disk, commands, on_disk) if must_sync else None
         self._recorder.record(Entry(now, event, tuple(commands)), receipt)
-        if PlanAdopted in kinds:
+        if kinds & {PlanAdopted, GoalEnded}:
             self._announcer.show_plan(self.executive.plan_view())
         # The news waits while a dispatch or a plan is on its way, so as not to slow it.
         self._unannounced += commands
@@ -221,4 +221,5 @@ class Driver:
         self._recorder.maintain()
         self.announce()
         self._announcer.write_log()
+        self._announcer.show_statuses(self.executive.plan_view())
         self._announcer.show_world(self.executive)
