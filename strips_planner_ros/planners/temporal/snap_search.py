@@ -21,6 +21,8 @@ from strips_planner_ros.task.task import Task
 
 _BOOST = 1000
 _ROOT = 0
+#: With more rules than this, an estimate for every single start would take most of the time.
+_MANY_RULES = 20_000
 
 
 @struct
@@ -89,6 +91,8 @@ class SnapSearch(Struct):
                 self._expand()
                 if self._finish():
                     return SOLVED
+                if self.minds_time and len(self.progression.task.rules) > _MANY_RULES:
+                    self._leap()
         return EXHAUSTED
 
     @kernel
@@ -205,6 +209,20 @@ class SnapSearch(Struct):
                 priority |= len(self.origins)
             is_helpful = contains(helpful.whole(), operator)
             self._enqueue(self.helpful if is_helpful else self.others, priority, operator)
+
+    def _leap(self) -> None:
+        """Take at once all the helpful starts that do not delay each other."""
+        table, network, taken = self.timeline.table, self.timeline.network, 0
+        for operator in self.timed.helpful:
+            is_on_time = network.earliest(table.uses[operator]) <= self.timed.beginnings[operator]
+            if table.kinds[operator] == START and is_on_time:
+                node = self._node()
+                if self._take(operator):
+                    taken += 1
+                else:
+                    self._go_to(node)
+        if taken > 1:
+            self._enqueue(self.helpful, 0, ABSENT)
 
     def _enqueue(self, queue: Heap, priority: int, operator: int) -> None:
         queue.push(priority, len(self.origins))
