@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from difflib import ndiff
+from difflib import SequenceMatcher
 from importlib.resources import files
 from typing import Any
 
@@ -41,15 +41,14 @@ class _Chronicle:
             self.events.append([time, news.kind, news.message, gained, lost])
             gained, lost = [], []
             if news.kind == "dispatch":
-                bar = {"name": news.step, "start": time, "event": len(self.events) - 1}
-                self.bars[news.execution_id] = bar
+                self.bars[news.execution_id] = {"start": time}
             elif news.kind == "step" and news.execution_id in self.bars:
                 ending = news.message.removeprefix(news.step).split()[-1]
                 self.bars[news.execution_id] |= {"end": time, "ending": ending}
         for command in replayed.entry.commands:
             if isinstance(command, PlanAdopted):
                 before, self._steps = self._steps, [step.name for step in command.steps]
-                lines = [line for line in ndiff(before, self._steps) if line[0] != "?"]
+                lines = list(_differences(before, self._steps))
                 self.plans.append({"time": time, "method": command.method, "lines": lines})
 
     def _changes(self, executive: Executive, is_due: bool) -> tuple[list[int], list[int]]:
@@ -68,6 +67,14 @@ class _Chronicle:
         number = self.beliefs.setdefault
         gained = [number(belief, len(self.beliefs)) for belief in self._believed - before]
         return gained, [self.beliefs[belief] for belief in before - self._believed]
+
+
+def _differences(old: list[str], new: list[str]) -> Iterator[str]:
+    """``difflib.ndiff`` also compares letters, which takes minutes on long plans."""
+    for tag, old_start, old_end, start, end in SequenceMatcher(a=old, b=new).get_opcodes():
+        if tag != "equal":
+            yield from (f"- {step}" for step in old[old_start:old_end])
+        yield from (f"{' ' if tag == 'equal' else '+'} {step}" for step in new[start:end])
 
 
 def _news(replayed: Replayed) -> Iterator[News]:

@@ -53,7 +53,7 @@ from strips_planner_ros.execution.mission import Mission, read_goal, require_tra
 from strips_planner_ros.execution.monitor import Monitor
 from strips_planner_ros.execution.projection import as_changes
 from strips_planner_ros.execution.query import answer
-from strips_planner_ros.execution.reading import explained
+from strips_planner_ros.execution.reading import ObservationReader, explained
 from strips_planner_ros.execution.recovery import Recovery
 from strips_planner_ros.execution.runner import Runner
 from strips_planner_ros.execution.sensing import Hearsay, Sensing
@@ -93,6 +93,7 @@ class Executive:
         parts = sensing, state.timetable, Usage(domain), Actor(domain), Evaluator.of_world(world)
         self._context = context = Context(settings, state.clock, world, *parts)
         self._state, self._ledger = state, state.ledger
+        self._reader = ObservationReader(world)
         self._runner = runner = Runner(context, state.executions)
         self._desk = desk = Desk(context, runner, state.ledger)
         self._foresight = foresight = Foresight(context, runner, state.absent)
@@ -149,7 +150,7 @@ class Executive:
         mission, runner = self._ledger.mission, self._runner
         match event:
             case Observed():
-                intake.observe(self._context, runner, event)
+                intake.observe(self._context, runner, self._reader, event)
             case StepEnded():
                 runner.end(event, self._needed_of(event.execution_id))
             case StepAccepted() | StepProgressed():

@@ -6,7 +6,7 @@ from typing import NoReturn
 from strips_planner_ros.execution.context import Context
 from strips_planner_ros.execution.evaluator import Evaluator
 from strips_planner_ros.execution.events import Observed, Updated
-from strips_planner_ros.execution.reading import Reading, read_covers, read_statement
+from strips_planner_ros.execution.reading import ObservationReader, Reading, read_statement
 from strips_planner_ros.execution.runner import Runner
 from strips_planner_ros.execution.sensing import Report
 from strips_planner_ros.execution.settings import Settings
@@ -29,7 +29,7 @@ def update(context: Context, event: Updated) -> None:
     _remove(context, reading)
 
 
-def observe(context: Context, runner: Runner, event: Observed) -> None:
+def observe(context: Context, runner: Runner, reader: ObservationReader, event: Observed) -> None:
     settings, ahead = context.settings, event.stamp - context.clock.ros
     if not (0.0 <= event.confidence <= 1.0):
         _refuse(f"the confidence is {event.confidence}, not from 0 to 1")
@@ -38,8 +38,7 @@ def observe(context: Context, runner: Runner, event: Observed) -> None:
     if event.stamp and ahead > settings.future_tolerance:
         advice = "synchronise the clocks, and set use_sim_time alike in every node"
         _refuse(f"the stamp from '{event.source}' lies {ahead:.3f} s in the future", advice)
-    reading = read_statement(event, context.world)
-    covers = read_covers(event.covers, reading.signature, context.world)
+    reading, covers = reader.read(event)
     if event.confidence < settings.minimum_confidence:
         context.sensing.hear(event.source).unsure += 1
         return

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple, NoReturn
 
-from strips_planner_ros.execution.events import Statement, Updated
+from strips_planner_ros.execution.events import Observed, Statement, Updated
 from strips_planner_ros.execution.world import Key, Value, World
 from strips_planner_ros.model.errors import Diagnostic, ModelError, Position, Source
 from strips_planner_ros.model.formulas import Assignment, Atom, Change, Delete, Fluent
@@ -14,6 +16,12 @@ from strips_planner_ros.pddl.checker import suggestion
 from strips_planner_ros.pddl.reader import parse_changes, parse_formula, parse_objects
 from strips_planner_ros.pddl.report import render
 
+# In characters of text.
+_MOST_REMEMBERED, _SIZE_OF_ENTRY = 200_000, 100
+_texts_of = attrgetter(
+    "facts", "false_facts", "unknown_facts", "objects", "removed_objects", "covers"
+)
+
 
 class Reading(NamedTuple):
     """``signature`` has the new objects, and still has those to be ``removed``."""
@@ -21,6 +29,31 @@ class Reading(NamedTuple):
     signature: Problem
     values: dict[Key, Value | None]
     removed: tuple[str, ...]
+
+
+class ObservationReader:
+    """Perception mostly repeats itself, so recent readings are kept while the objects stay."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._signature = world.signature
+        self._recent: dict[object, tuple[Reading, tuple[Atom, ...]]] = {}
+        self._size = 0
+
+    def read(self, event: Observed) -> tuple[Reading, tuple[Atom, ...]]:
+        """With the patterns that it covers."""
+        world = self._world
+        if self._signature is not world.signature or self._size > _MOST_REMEMBERED:
+            self._signature, self._recent, self._size = world.signature, {}, 0
+        texts = _texts_of(event)
+        if known := self._recent.get(key := (texts, event.values)):
+            return known
+        reading = read_statement(event, world)
+        known = reading, _read_covers(event.covers, reading.signature, world)
+        if reading.signature is world.signature:
+            self._recent[key] = known
+            self._size += sum(map(len, chain(*texts))) + _SIZE_OF_ENTRY * (1 + len(event.values))
+        return known
 
 
 def explained(error: ModelError) -> str:
@@ -117,7 +150,7 @@ def _removed(statement: Statement, signature: Problem) -> tuple[str, ...]:
     return tuple(names)
 
 
-def read_covers(texts: Sequence[str], signature: Problem, world: World) -> tuple[Atom, ...]:
+def _read_covers(texts: Sequence[str], signature: Problem, world: World) -> tuple[Atom, ...]:
     """A bare predicate stands for all its atoms."""
     domain, patterns = signature.domain, []
     for index, text in enumerate(texts):
