@@ -80,7 +80,7 @@ def _differences(old: list[str], new: list[str]) -> Iterator[str]:
 def _news(replayed: Replayed) -> Iterator[News]:
     event = replayed.entry.event
     if isinstance(event, Statement):
-        said = " ".join((*event.facts, *(f"(not {fact})" for fact in event.false_facts)))
+        said = " ".join(event.facts)
         said = said if len(said) <= _MOST_QUOTED else f"{said[:_MOST_QUOTED]}…"
         if isinstance(event, Observed):
             yield News("observation", f"{event.source}: {said}")

@@ -19,14 +19,12 @@ class Now(NamedTuple):
 class Statement:
     """Changes to the world, taken whole or not at all.
 
-    Each of ``facts`` holds any of ``(p a)``, ``(not (p a))`` and ``(= (f a) 3)``. ``values``
-    pairs ``(f a)`` with a number. ``objects`` are declared as ``a b - box``.
+    Each of ``facts`` holds any of ``(p a)``, ``(not (p a))`` and ``(= (f a) 3)``. ``objects``
+    are declared as ``a b - box``.
     """
 
     facts: tuple[str, ...] = ()
-    false_facts: tuple[str, ...] = ()
     unknown_facts: tuple[str, ...] = ()
-    values: tuple[tuple[str, float], ...] = ()
     objects: tuple[str, ...] = ()
     removed_objects: tuple[str, ...] = ()
 

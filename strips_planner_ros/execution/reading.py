@@ -1,6 +1,5 @@
 """Checks the text of a statement in full, so that none is ever half applied."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
@@ -18,9 +17,7 @@ from strips_planner_ros.pddl.report import render
 
 # In characters of text.
 _MOST_REMEMBERED, _SIZE_OF_ENTRY = 200_000, 100
-_texts_of = attrgetter(
-    "facts", "false_facts", "unknown_facts", "objects", "removed_objects", "covers"
-)
+_texts_of = attrgetter("facts", "unknown_facts", "objects", "removed_objects", "covers")
 
 
 class Reading(NamedTuple):
@@ -46,13 +43,13 @@ class ObservationReader:
         if self._signature is not world.signature or self._size > _MOST_REMEMBERED:
             self._signature, self._recent, self._size = world.signature, {}, 0
         texts = _texts_of(event)
-        if known := self._recent.get(key := (texts, event.values)):
+        if known := self._recent.get(texts):
             return known
         reading = read_statement(event, world)
         known = reading, _read_covers(event.covers, reading.signature, world)
         if reading.signature is world.signature:
-            self._recent[key] = known
-            self._size += sum(map(len, chain(*texts))) + _SIZE_OF_ENTRY * (1 + len(event.values))
+            self._recent[texts] = known
+            self._size += _SIZE_OF_ENTRY + sum(len(text) + 1 for text in chain(*texts))
         return known
 
 
@@ -70,11 +67,7 @@ def read_statement(statement: Statement, world: World) -> Reading:
     values: dict[Key, Value | None] = {}
     for index, text in enumerate(statement.unknown_facts):
         values.update(dict.fromkeys(_keys(f"unknown[{index}]", text, signature)))
-    for change in _changes("false_facts", statement.false_facts, signature):
-        if not isinstance(change, Atom):
-            _refuse("false_facts", str(change), "expected a plain fact, such as (open door1)")
-        values[change] = False
-    for change in _changes("facts", statement.facts, signature):
+    for change in _changes(statement.facts, signature):
         if isinstance(change, Atom):
             values[change] = True
         elif isinstance(change, Delete):
@@ -83,24 +76,20 @@ def read_statement(statement: Statement, world: World) -> Reading:
         else:
             assert isinstance(change.value, float)
             values[change.fluent] = change.value
-    for index, (text, number) in enumerate(statement.values):
-        if not math.isfinite(number):
-            _refuse(f"values[{index}]", text, f"expected a finite number, found {number}")
-        values[_fluent(f"values[{index}]", text, signature)] = float(number)
     return Reading(signature, values, _removed(statement, signature))
 
 
-def _changes(name: str, texts: Sequence[str], signature: Problem) -> Sequence[Change]:
+def _changes(texts: Sequence[str], signature: Problem) -> Sequence[Change]:
     """Read at one go for speed, and one by one only to say which entry is at fault."""
     if len(texts) > 1 and all(text.count("(") == text.count(")") for text in texts):
         try:
-            return parse_changes(Source(name, "\n".join(texts)), signature)
+            return parse_changes(Source("facts", "\n".join(texts)), signature)
         except ModelError:
             pass
     return [
         change
         for index, text in enumerate(texts)
-        for change in parse_changes(Source(f"{name}[{index}]", text), signature)
+        for change in parse_changes(Source(f"facts[{index}]", text), signature)
     ]
 
 

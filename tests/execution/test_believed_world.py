@@ -144,8 +144,7 @@ def test_an_object_that_goes_takes_its_facts_and_numbers_with_it():
 @pytest.mark.parametrize(
     "fields",
     [
-        {"values": (("(gas)", math.nan),)},
-        {"values": (("(idle ann)", 1.0),)},
+        {"unknown_facts": ("(gas ann)",)},
         {"objects": ("ann - part",)},
         {"objects": ("x - gadget",)},
         {"unknown_facts": ("(not (lit))",)},
@@ -257,3 +256,12 @@ def test_a_step_waits_longer_for_the_word_of_a_slow_stream():
     rig.wait(5)
     rig.see("(in rob r1)", covers=("in",))
     assert rig.result is Result.ACHIEVED and len(rig.dispatched) == 1
+
+
+def test_a_repeated_report_is_read_again_once_the_objects_have_changed():
+    rig = Rig(workshop(), twin=False)
+    assert isinstance(rig.see("(idle zed)")[0], Refused)
+    rig.see(objects=("zed - robot",))
+    assert not rig.see("(idle zed)")
+    rig.see(removed_objects=("zed",))
+    assert isinstance(rig.see("(idle zed)")[0], Refused)
