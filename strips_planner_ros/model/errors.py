@@ -54,6 +54,11 @@ class ModelError(Exception):
         return "\n".join(map(str, self.diagnostics))
 
 
+def refusal(message: str, advice: str = "") -> ModelError:
+    """One fault, which stands at no place in a text."""
+    return ModelError([Diagnostic(message, help=advice)])
+
+
 class UnsupportedError(Exception):
     """The chosen planner lacks a feature that the task uses."""
 

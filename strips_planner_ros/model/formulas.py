@@ -165,6 +165,10 @@ TRUE = And()
 FALSE = Or()
 
 
+def literal(atom: Atom, truth: bool) -> Formula:
+    return atom if truth else Not(atom)
+
+
 def conjuncts(formula: Formula) -> tuple[Formula, ...]:
     return formula.parts if isinstance(formula, And) else (formula,)
 

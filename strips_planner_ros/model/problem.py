@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from strips_planner_ros.model.errors import Position
 from strips_planner_ros.model.formulas import (
     OBJECT,
     TRUE,
+    Assignment,
     Atom,
     Change,
     Comparison,
+    Delete,
     Effect,
     Expression,
     Fluent,
@@ -168,3 +170,17 @@ class Problem:
         if len(types) == 1:
             return self.members[types[0]]
         return tuple(dict.fromkeys(name for kind in types for name in self.members[kind]))
+
+
+def changed(problem: Problem, changes: Iterable[Change]) -> Problem:
+    """With another initial state. Of two changes to one fact or value, the later counts."""
+    facts, values = set(problem.facts), dict(problem.values)
+    for change in changes:
+        match change:
+            case Atom():
+                facts.add(change)
+            case Delete(atom):
+                facts.discard(atom)
+            case Assignment(_, fluent, float(value)):
+                values[fluent] = value
+    return replace(problem, facts=frozenset(facts), values=values)
