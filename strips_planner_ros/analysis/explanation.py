@@ -9,12 +9,12 @@ from threading import Event
 from strips_planner_ros.analysis.reach import Reach
 from strips_planner_ros.analysis.reasons import Gift, gifts
 from strips_planner_ros.analysis.remedies import Remedy, find_remedy
-from strips_planner_ros.analysis.trials import Trials, changed
+from strips_planner_ros.analysis.trials import Trials
 from strips_planner_ros.model.budget import Budget, BudgetSpentError
 from strips_planner_ros.model.formulas import And, Formula, conjuncts
 from strips_planner_ros.model.outcome import Status
 from strips_planner_ros.model.plan import Plan
-from strips_planner_ros.model.problem import Problem
+from strips_planner_ros.model.problem import Problem, changed
 from strips_planner_ros.model.substitution import changed_key
 from strips_planner_ros.pddl.printer import print_change
 from strips_planner_ros.planners.engine import warm_up

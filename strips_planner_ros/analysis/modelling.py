@@ -34,8 +34,9 @@ def modelling_warnings(domain: Domain, problem: Problem | None = None) -> list[D
             message = f"'{name}' adds {added}, which it needs and never deletes"
             fix = f"delete {added} while the action runs, or do not add it"
         found.append(warning(message, domain.actions[name].position, fix))
-    found += _idle_predicates(domain, problem)
-    return [*found, *_uninitialised(problem)] if problem else found
+    read = mentioned(domain, problem)
+    found += _idle_predicates(domain, problem, read)
+    return [*found, *_uninitialised(problem, read)] if problem else found
 
 
 def _changes(action: Action) -> list[Atom | Fluent]:
@@ -62,8 +63,9 @@ def _contradictions(action: Action) -> Iterator[Diagnostic]:
                 yield warning(message, action.position, "remove or correct one of the two")
 
 
-def _idle_predicates(domain: Domain, problem: Problem | None) -> Iterator[Diagnostic]:
-    read = mentioned(domain, problem)
+def _idle_predicates(
+    domain: Domain, problem: Problem | None, read: set[str]
+) -> Iterator[Diagnostic]:
     written = {key[0] for action in domain.actions.values() for key in _changes(action)}
     stated = {fact.predicate for fact in problem.facts} if problem else set()
     stated.update(
@@ -82,7 +84,7 @@ def _idle_predicates(domain: Domain, problem: Problem | None) -> Iterator[Diagno
             yield warning(message, signature.position, "remove it, or use it where it is meant")
 
 
-def _uninitialised(problem: Problem) -> Iterator[Diagnostic]:
+def _uninitialised(problem: Problem, read: set[str]) -> Iterator[Diagnostic]:
     """A table such as distances may have gaps. What actions count up or down may not."""
     domain = problem.domain
     updates = [
@@ -92,7 +94,8 @@ def _uninitialised(problem: Problem) -> Iterator[Diagnostic]:
         for change in effect.changes
         if isinstance(change, Assignment)
     ]
-    read, counted = mentioned(domain, problem), {name for name, _ in updates}
+    updates += [(changed_key(timed.change)[0], "assign") for timed in problem.timed_changes]
+    counted = {name for name, _ in updates}
     given = {fluent.function for fluent in problem.values}
     for name, signature in domain.functions.items():
         is_needed = name in counted or (name in read and name not in given)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from strips_planner_ros.model.formulas import Atom
+from strips_planner_ros.model.formulas import Atom, literal
 from strips_planner_ros.model.plan import Plan
 from strips_planner_ros.model.problem import Problem
 from strips_planner_ros.validation.ordering import relax
@@ -18,7 +18,7 @@ class Gift(NamedTuple):
 
     @property
     def literal(self) -> str:
-        return str(self.atom) if self.truth else f"(not {self.atom})"
+        return str(literal(self.atom, self.truth))
 
 
 def gifts(problem: Problem, plan: Plan, with_static: bool = False) -> list[Gift]:

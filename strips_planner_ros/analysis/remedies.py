@@ -5,11 +5,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from strips_planner_ros.analysis.reach import Reach
-from strips_planner_ros.analysis.suspects import doubling, suspects
-from strips_planner_ros.analysis.trials import Trials, changed
+from strips_planner_ros.analysis.suspects import Habits, suspects
+from strips_planner_ros.analysis.trials import Trials
 from strips_planner_ros.model.formulas import Change
 from strips_planner_ros.model.outcome import Status
 from strips_planner_ros.model.plan import Plan
+from strips_planner_ros.model.problem import changed
 from strips_planner_ros.model.substitution import changed_key, leaves
 from strips_planner_ros.planners.temporal.durations import names_read
 from strips_planner_ros.validation.validator import validate
@@ -34,13 +35,13 @@ def find_remedy(trials: Trials, reach: Reach) -> Remedy | None:
     honest = [change for change in near + far if changed_key(change) not in goals]
     granted = [change for change in near + far if changed_key(change) in goals]
     # A goal that actions need, and that has no rival, looks like a fact that was left out.
-    is_double, actions = doubling(reach.problem), reach.problem.domain.actions.values()
+    habits, actions = Habits(reach.problem), reach.problem.domain.actions.values()
     needed = set().union(*(names_read(action.precondition) for action in actions))
-    left_out = [c for c in granted if changed_key(c)[0] in needed and not is_double(c)]
+    left_out = [c for c in granted if changed_key(c)[0] in needed and not habits.is_double(c)]
     return (
         _single(trials, honest)
         or _single(trials, left_out)
-        or _several(trials, [change for change in near if change in honest], goals)
+        or _several(trials, [change for change in near if changed_key(change) not in goals], goals)
         or _single(trials, granted)
         or _reduced(trials, honest + granted)
     )

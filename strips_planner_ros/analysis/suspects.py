@@ -1,12 +1,13 @@
 """The changes to the initial state that might make a plan possible, the likeliest first."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from strips_planner_ros.analysis.reach import Reach
 from strips_planner_ros.grounding.normal_form import negation_normal_form
 from strips_planner_ros.model.formulas import (
+    OBJECT,
     And,
     Assignment,
     Atom,
@@ -54,7 +55,8 @@ def suspects(reach: Reach) -> tuple[list[Change], list[Change]]:
     others = [
         c for c in others if c not in lacking and changed_key(c)[0] not in problem.domain.derived
     ]
-    return _ranked(list(lacking), problem), _ranked(others, problem)
+    habits = Habits(problem)
+    return habits.ranked(list(lacking)), habits.ranked(others)
 
 
 def _near_misses(
@@ -110,38 +112,37 @@ def _mentions(
                 yield Assignment("assign", leaf, 0.0), scope
 
 
-def _effects(problem: Problem) -> tuple[set[str], set[str]]:
-    """The predicates that one action both deletes and adds, and all that are added."""
-    moved, added = set(), set()
-    for action in problem.domain.actions.values():
-        effects = changes_in(action.effects)
-        own = {change.predicate for change in effects if isinstance(change, Atom)}
-        moved |= own & {change.atom.predicate for change in effects if isinstance(change, Delete)}
-        added |= own
-    return moved, added
+class Habits:
+    """How a problem uses its predicates, which tells a likely change from an odd one."""
 
+    def __init__(self, problem: Problem) -> None:
+        moved, self._added = set[str](), set[str]()
+        for action in problem.domain.actions.values():
+            effects = changes_in(action.effects)
+            own = {change.predicate for change in effects if isinstance(change, Atom)}
+            moved |= own & {c.atom.predicate for c in effects if isinstance(c, Delete)}
+            self._added |= own
+        facts = problem.facts
+        self._placed = {(name, terms[:-1]) for name, terms in facts if name in moved}
+        self._usual = {(name, *pair) for name, terms in facts for pair in enumerate(terms)}
+        self._typed = {
+            name
+            for name, signature in problem.domain.predicates.items()
+            if all(types != (OBJECT,) for _, types in signature.parameters)
+        }
 
-def doubling(problem: Problem) -> Callable[[Change], bool]:
-    """Tells whether a change would put a thing in two places."""
-    moved = _effects(problem)[0]
-    placed = {(fact[0], fact.arguments[:-1]) for fact in problem.facts if fact[0] in moved}
-    return lambda change: isinstance(change, Atom) and (change[0], change[1][:-1]) in placed
+    def is_double(self, change: Change) -> bool:
+        """Whether it would put a thing in two places."""
+        return isinstance(change, Atom) and (change[0], change[1][:-1]) in self._placed
 
+    def ranked(self, changes: list[Change]) -> list[Change]:
+        """First is what no action adds. Last is a second place, or an odd use of an object."""
+        counts = Counter(changed_key(change)[0] for change in changes)
 
-def _ranked(changes: list[Change], problem: Problem) -> list[Change]:
-    """First comes what no action adds. Last comes a second place, or an odd use of an object."""
-    usual = {(fact[0], *pair) for fact in problem.facts for pair in enumerate(fact.arguments)}
-    typed = {
-        n
-        for n, s in problem.domain.predicates.items()
-        if all(p.types != ("object",) for p in s.parameters)
-    }
-    is_double, added = doubling(problem), _effects(problem)[1]
-    counts = Counter(changed_key(change)[0] for change in changes)
+        def rank(change: Change) -> tuple[bool, bool, bool, int, str]:
+            name, terms = changed_key(change)
+            is_usual = all((name, *pair) in self._usual for pair in enumerate(terms))
+            is_odd = not (is_usual or name in self._typed)
+            return self.is_double(change), is_odd, name in self._added, counts[name], name
 
-    def rank(change: Change) -> tuple[bool, bool, bool, int, str]:
-        name, terms = changed_key(change)
-        is_odd = name not in typed and any((name, *pair) not in usual for pair in enumerate(terms))
-        return is_double(change), is_odd, name in added, counts[name], name
-
-    return sorted(changes, key=rank)
+        return sorted(changes, key=rank)

@@ -1,27 +1,13 @@
 """Tries changed versions of a problem, each for a while, within one time limit."""
 
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 from strips_planner_ros.model.budget import Budget
-from strips_planner_ros.model.formulas import Assignment, Atom, Change, Delete
+from strips_planner_ros.model.formulas import Change
 from strips_planner_ros.model.outcome import Outcome
-from strips_planner_ros.model.problem import Problem
+from strips_planner_ros.model.problem import Problem, changed
 from strips_planner_ros.planners.engine import Engine
-
-
-def changed(problem: Problem, changes: Iterable[Change]) -> Problem:
-    facts, values = set(problem.facts), dict(problem.values)
-    for change in changes:
-        match change:
-            case Atom():
-                facts.add(change)
-            case Delete(atom):
-                facts.discard(atom)
-            case Assignment(_, fluent, float(value)):
-                values[fluent] = value
-    return replace(problem, facts=frozenset(facts), values=values)
 
 
 class Trials:

@@ -6,10 +6,12 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from strips_planner_ros import api
-from strips_planner_ros.analysis.trials import changed
 from strips_planner_ros.cli.console import show, tell
+from strips_planner_ros.execution.mission import read_goal
 from strips_planner_ros.model.errors import Source
-from strips_planner_ros.pddl.reader import parse_changes, parse_formula, parse_goal, parse_objects
+from strips_planner_ros.model.formulas import written
+from strips_planner_ros.model.problem import changed
+from strips_planner_ros.pddl.reader import parse_changes, parse_formula, parse_objects
 from strips_planner_ros.validation.semantics import State
 from strips_planner_ros.validation.simulation import Simulation
 
@@ -38,7 +40,7 @@ class FileSession:
         return (*domain.predicates, *domain.functions, *domain.types, *self._problem.objects)
 
     def facts(self) -> list[str]:
-        values = (f"(= {fluent} {value:g})" for fluent, value in self._problem.values.items())
+        values = (written("=", *pair) for pair in self._problem.values.items())
         return sorted((*map(str, self._problem.facts), *values))
 
     def declare(self, objects: str) -> None:
@@ -72,8 +74,10 @@ class FileSession:
     def _aiming(self, text: str) -> api.Problem:
         if not text:
             return self._problem
-        goal, constraints = parse_goal(Source("input", text), self._problem)
-        return replace(self._problem, goal=goal, constraints=constraints)
+        problem = self._problem
+        goal, constraints = read_goal(text, problem, problem)
+        own = tuple(c for c in constraints if c not in problem.domain.constraints)
+        return replace(problem, goal=goal, constraints=own)
 
 
 class NodeSession:

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from strips_planner_ros import api
-from strips_planner_ros.analysis.trials import changed
 from strips_planner_ros.cli.main import main
 from strips_planner_ros.examples import example_files
 from strips_planner_ros.model.errors import Source
+from strips_planner_ros.model.problem import changed
 from strips_planner_ros.pddl.reader import parse_changes
 from strips_planner_ros.validation.validator import validate
 

@@ -1,5 +1,7 @@
+import re
 import shutil
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -40,6 +42,18 @@ def test_the_sussman_plan_shows_both_resolved_threats():
     problem = api.example("sussman")
     source = plans.draw_plan(problem, api.solve(problem, optimal=True).plan).source
     assert source.count("protects") == 2
+
+
+def test_the_table_of_steps_that_must_overlap_has_them_overlap():
+    case = Path(__file__).parents[1] / "cases" / "required-concurrency"
+    problem = api.load(case / "domain.pddl", case / "problem.pddl")
+    source = table.draw_table(problem, api.solve(problem).plan).source
+    assert re.findall("<b>(start|end)", source)[:2] == ["start", "start"]
+
+
+def test_the_planning_graph_keeps_to_the_time_limit(tmp_path):
+    words = ["draw", "planning-graph", *map(str, example_files()["sussman"]), "--time-limit=1e-9"]
+    assert main([*words, "-o", str(tmp_path / "graph.dot")]) == 11
 
 
 @pytest.mark.parametrize("draw", DRAWERS)

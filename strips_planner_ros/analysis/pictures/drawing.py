@@ -6,7 +6,7 @@ from pathlib import Path
 
 import graphviz
 
-from strips_planner_ros.model.errors import Diagnostic, ModelError
+from strips_planner_ros.model.errors import refusal
 from strips_planner_ros.pddl.report import harmless
 
 START, GOAL, PLAN, THREAT, FAINT = "#dbeafe", "#d1fae5", "#c2410c", "#7c3aed", "#9ca3af"
@@ -46,6 +46,7 @@ def save(graph: graphviz.Digraph, path: Path) -> None:
         path.write_bytes(graph.source.encode() if kind == ".dot" else graph.pipe(format=kind[1:]))
     except graphviz.ExecutableNotFound:
         hint = "run `sudo apt install graphviz`, or write a .dot file"
-        raise ModelError(
-            [Diagnostic("drawing needs Graphviz's program 'dot'", help=hint)]
-        ) from None
+        raise refusal("drawing needs Graphviz's program 'dot'", hint) from None
+    except graphviz.CalledProcessError as error:
+        complaint = error.stderr.decode(errors="replace").strip()
+        raise refusal(f"Graphviz failed: {complaint}", "write a .dot file") from None

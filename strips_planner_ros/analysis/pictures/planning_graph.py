@@ -22,10 +22,13 @@ class _Move(NamedTuple):
     adds: list[Atom]
 
 
-def draw_planning_graph(problem: Problem) -> graphviz.Digraph:
-    """Each fact and each step stands only where it first appears. The relaxed plan is marked."""
+def draw_planning_graph(problem: Problem, budget: Budget | None = None) -> graphviz.Digraph:
+    """Each fact and each step stands only where it first appears. The relaxed plan is marked.
+
+    Raises ``BudgetSpentError``.
+    """
     goals = [leaf for leaf, _ in leaves(problem.goal) if isinstance(leaf, Atom)]
-    facts, moves, supporters = _layers(problem)
+    facts, moves, supporters = _layers(problem, budget or Budget())
     wanted, planned = [goal for goal in goals if goal in supporters], set()
     for atom in wanted:
         planned.add(supporters[atom].name)
@@ -68,8 +71,10 @@ def draw_planning_graph(problem: Problem) -> graphviz.Digraph:
     return graph
 
 
-def _layers(problem: Problem) -> tuple[list[list[Atom]], list[list[_Move]], dict[Atom, _Move]]:
-    reach = Reach(problem, Budget())
+def _layers(
+    problem: Problem, budget: Budget
+) -> tuple[list[list[Atom]], list[list[_Move]], dict[Atom, _Move]]:
+    reach = Reach(problem, budget)
     actions, fixed = reach.problem.domain.actions, fixed_names(problem)
     conditions = {name: reach.relaxed(action.precondition) for name, action in actions.items()}
     state, goal = State(reach.problem), reach.relaxed(problem.goal)
@@ -80,6 +85,7 @@ def _layers(problem: Problem) -> tuple[list[list[Atom]], list[list[_Move]], dict
         layer = []
         for name, action in actions.items():
             for binding in state.bindings(conditions[name], action.parameters):
+                budget.check()
                 adds = [
                     a for a in state.changes(action.effects, binding).adds if a not in state.facts
                 ]
