@@ -65,8 +65,6 @@ def binding_of(path: Path, step: Mapping[str, Any]) -> Binding:
         raise MistakeError((*path, key), f"unknown key '{key}'", choices(known))
     for key in (key for key in defaults if defaults[key] == "required" and key not in step):
         raise MistakeError(path, f"the preset '{step['preset']}' needs '{key}'")
-    if not isinstance(step.get("timeout", 1.0), float) or step.get("timeout", 1.0) <= 0:
-        raise MistakeError((*path, "timeout"), "expected a number of seconds above 0")
     settings[Binding(path, settings).kind] = step.get("name", Binding(path, settings).name)
     settings |= {"timeout": step["timeout"]} if "timeout" in step else {}
     return Binding(

@@ -10,8 +10,8 @@ from typing import Any
 import yaml
 
 from strips_planner_ros.model.errors import Diagnostic, ModelError, Source
-from strips_planner_ros.model.formulas import Assignment, Atom
-from strips_planner_ros.model.problem import Problem
+from strips_planner_ros.model.formulas import Change
+from strips_planner_ros.model.problem import Problem, changed
 from strips_planner_ros.pddl.documents import load_document
 from strips_planner_ros.pddl.reader import (
     parse_changes,
@@ -28,11 +28,6 @@ from strips_planner_ros.robot.values import MistakeError, NamedPose, choices, co
 _SCHEMA = yaml.safe_load(files(__package__).joinpath("schema.yaml").read_bytes())
 
 
-def _folded(table: dict[str, Any]) -> dict[str, Any]:
-    """PDDL names ignore case."""
-    return {name.lower(): value for name, value in table.items()}
-
-
 class Description:
     """Mistakes gather in ``faults``, so that ``raise_faults`` can report them all at once."""
 
@@ -43,12 +38,7 @@ class Description:
         self.frame = str(self.data.get("frame", "map"))
         self.domain_file = self.file(("domain",), self.data["domain"])
         self.problem = self._problem()
-        self.regions = _folded(self.data.get("regions", {}))
-        self.tables = {name: _folded(t) for name, t in _folded(self.data.get("tables", {})).items()}
-        self.tables["poses"] = {
-            name: NamedPose(**pose | {"frame": str(pose.get("frame", self.frame))})
-            for name, pose in _folded(self.data.get("poses", {})).items()
-        }
+        self.regions, self.tables = self._regions(), self._tables()
         self.bindings: dict[str, list[Binding]] = {}
         for name, steps in self.data.get("actions", {}).items():
             with self.checking():
@@ -70,11 +60,12 @@ class Description:
         try:
             yield
         except MistakeError as mistake:
-            self.faults.append(
-                self.document.fault((*path, *mistake.path), str(mistake), mistake.hint)
-            )
+            self.note((*path, *mistake.path), str(mistake), mistake.hint)
         except ModelError as error:
             self.faults += (self.document.fault(path, d.message, d.help) for d in error.diagnostics)
+
+    def note(self, path: values.Path, message: str, hint: str = "") -> None:
+        self.faults.append(self.document.fault(path, message, hint))
 
     def raise_faults(self) -> None:
         if self.faults:
@@ -88,19 +79,46 @@ class Description:
             problem = parse_problem(
                 read_source(self.file(("problem",), self.data["problem"])), domain
             )
-        for name, kind in self.data.get("objects", {}).items():
+        objects, changes = dict(problem.objects), list[Change]()
+        self._folded(("objects",), given := self.data.get("objects", {}))
+        for name, kind in given.items():
             with self.checking("objects", name):
-                added = parse_objects(Source("objects", f"{name} - {kind}"), problem)
-                problem = replace(problem, objects={**problem.objects, **added})
-        facts, numbers = set(problem.facts), dict(problem.values)
+                objects |= parse_objects(Source("objects", f"{name} - {kind}"), problem)
+        problem = replace(problem, objects=objects)
         for index, text in enumerate(self.data.get("facts", ())):
             with self.checking("facts", index):
-                for change in parse_changes(Source("facts", text), problem):
-                    if isinstance(change, Assignment) and isinstance(change.value, float):
-                        numbers[change.fluent] = change.value
-                    elif isinstance(change, Atom):
-                        facts.add(change)
-        return replace(problem, facts=frozenset(facts), values=numbers)
+                changes += parse_changes(Source("facts", text), problem)
+        return changed(problem, changes)
+
+    def _folded(self, path: values.Path, table: dict[str, Any]) -> dict[str, Any]:
+        """PDDL names ignore case."""
+        folded = {}
+        for name, value in table.items():
+            if name.lower() in folded:
+                self.note((*path, name), f"'{name}' is given twice")
+            folded[name.lower()] = value
+        return folded
+
+    def _regions(self) -> dict[str, Any]:
+        regions = self.data.get("regions", {})
+        for name, region in regions.items():
+            for axis, (low, high) in region.items():
+                if low >= high:
+                    self.note(("regions", name, axis), "a span must run from low to high")
+        return self._folded(("regions",), regions)
+
+    def _tables(self) -> dict[str, dict[str, Any]]:
+        given = self.data.get("tables", {})
+        tables = self._folded(
+            ("tables",), {name: self._folded(("tables", name), t) for name, t in given.items()}
+        )
+        if "poses" in tables:
+            self.note(("tables", "poses"), "the name 'poses' is taken", "move it out of 'tables'")
+        tables["poses"] = {
+            name: NamedPose(**pose | {"frame": str(pose.get("frame", self.frame))})
+            for name, pose in self._folded(("poses",), self.data.get("poses", {})).items()
+        }
+        return tables
 
     def _bind(self, name: str, steps: Any) -> None:
         actions, path = self.problem.domain.actions, ("actions", name)
@@ -134,6 +152,4 @@ class Description:
         for path, name, known in named:
             if str(name).lower() not in known:
                 kind = "object" if known is objects else "type"
-                self.faults.append(
-                    self.document.fault(path, f"unknown {kind} '{name}'", choices(known))
-                )
+                self.note(path, f"unknown {kind} '{name}'", choices(known))

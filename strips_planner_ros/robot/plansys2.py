@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from strips_planner_ros.model.errors import Diagnostic, ModelError, Position, Source
-from strips_planner_ros.model.formulas import TRUE, Assignment, Atom, Fluent
+from strips_planner_ros.model.errors import Diagnostic, ModelError, Position, Source, refusal
+from strips_planner_ros.model.formulas import TRUE, Assignment, Atom, Fluent, Formula
 from strips_planner_ros.model.problem import Domain, Problem
 from strips_planner_ros.model.substitution import leaves
 from strips_planner_ros.pddl.reader import (
@@ -22,21 +22,27 @@ _COMMAND = re.compile(r"(set|remove)\s+(instance|predicate|function|goal)\b(.*)|
 _INQUIRIES = ("get", "check", "help", "?", "quit", "run")
 
 
-def _refusal(message: str) -> ModelError:
-    return ModelError([Diagnostic(message)])
-
-
 class Importer:
     """A line that PlanSys2 would refuse is left out, with a warning."""
 
     def __init__(self, domain: Domain) -> None:
-        self.problem = Problem("imported", domain, dict(domain.constants))
+        self._objects, self._facts = dict(domain.constants), set[Atom]()
+        self._values: dict[Fluent, float] = {}
+        self._goal: Formula = TRUE
+        #: What a line is read against. It shares the objects, so that no line copies them.
+        self._names = Problem("imported", domain, self._objects)
         self.warnings: list[Diagnostic] = []
         self._open: list[Path] = []
 
+    @property
+    def problem(self) -> Problem:
+        return replace(
+            self._names, facts=frozenset(self._facts), values=self._values, goal=self._goal
+        )
+
     def read(self, path: Path) -> None:
         if path.resolve() in self._open:
-            raise _refusal(f"{path} would include itself")
+            raise refusal(f"{path} would include itself")
         source = read_source(path)
         self._open.append(path.resolve())
         for line in _LINE.finditer(source.text):
@@ -56,50 +62,41 @@ class Importer:
         if other == "source":
             self.read(folder / line[len(other) :].strip())
         elif other == "run" and "(" in rest:
-            parse_plan(Source("line", rest[rest.index("(") :]), self.problem)
+            parse_plan(Source("line", rest[rest.index("(") :]), self._names)
         elif other and other not in _INQUIRIES:
-            raise _refusal(f"cannot make out the command '{line}'")
+            raise refusal(f"cannot make out the command '{line}'")
         elif noun == "instance":
-            self._instance(verb == "set", text.split())
+            (self._declare if verb == "set" else self._remove)(text.split())
         elif noun == "goal":
-            goal = parse_goal(Source("line", text), self.problem)[0] if verb == "set" else TRUE
-            self.problem = replace(self.problem, goal=goal)
+            self._goal = parse_goal(Source("line", text), self._names)[0] if verb == "set" else TRUE
         elif noun:
             is_bare = noun == "function" and not re.match(r"\s*\(\s*=", text)
             self._state(verb == "set", f"(= {text} 0)" if is_bare and verb == "remove" else text)
 
-    def _instance(self, is_set: bool, words: list[str]) -> None:
-        problem = self.problem
-        if is_set:
-            if len(words) != 2:
-                raise _refusal("expected: set instance NAME TYPE")
-            added = parse_objects(Source("line", " - ".join(words)), problem)
-            if problem.objects.get(words[0], added[words[0]]) != added[words[0]]:
-                raise _refusal(f"'{words[0]}' has another type already")
-            self.problem = replace(problem, objects={**problem.objects, **added})
-        elif len(words) != 1 or words[0] not in problem.objects.keys() - problem.domain.constants:
-            raise _refusal(f"there is no instance '{' '.join(words)}'")
-        else:
-            (gone,) = words
-            is_wanted = any(
-                isinstance(p, Atom | Fluent) and gone in p[1] for p, _ in leaves(problem.goal)
-            )
-            self.problem = replace(
-                problem,
-                objects={name: types for name, types in problem.objects.items() if name != gone},
-                facts=frozenset(fact for fact in problem.facts if gone not in fact.arguments),
-                values={f: value for f, value in problem.values.items() if gone not in f.arguments},
-                goal=TRUE if is_wanted else problem.goal,
-            )
+    def _declare(self, words: list[str]) -> None:
+        if len(words) != 2:
+            raise refusal("expected: set instance NAME TYPE")
+        for name, types in parse_objects(Source("line", " - ".join(words)), self._names).items():
+            if self._objects.setdefault(name, types) != types:
+                raise refusal(f"'{name}' has another type already")
+
+    def _remove(self, words: list[str]) -> None:
+        gone = " ".join(words)
+        if gone not in self._objects or gone in self._names.domain.constants:
+            raise refusal(f"there is no instance '{gone}'")
+        del self._objects[gone]
+        self._facts = {fact for fact in self._facts if gone not in fact.arguments}
+        self._values = {f: value for f, value in self._values.items() if gone not in f.arguments}
+        if any(isinstance(p, Atom | Fluent) and gone in p[1] for p, _ in leaves(self._goal)):
+            self._goal = TRUE
 
     def _state(self, is_set: bool, text: str) -> None:
-        problem = self.problem
-        match parse_changes(Source("line", text), problem):
+        match parse_changes(Source("line", text), self._names):
             case [Atom() as fact]:
-                facts = problem.facts | {fact} if is_set else problem.facts - {fact}
-                self.problem = replace(problem, facts=facts)
-            case [Assignment(_, fluent, float(value))]:
-                values = {f: old for f, old in problem.values.items() if f != fluent}
-                self.problem = replace(problem, values=values | ({fluent: value} if is_set else {}))
+                (self._facts.add if is_set else self._facts.discard)(fact)
+            case [Assignment(_, fluent, float(value))] if is_set:
+                self._values[fluent] = value
+            case [Assignment(_, fluent)]:
+                self._values.pop(fluent, None)
             case _:
-                raise _refusal("expected one fact or value")
+                raise refusal("expected one fact or value")

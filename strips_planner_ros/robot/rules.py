@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from strips_planner_ros.model.errors import ModelError, Source
-from strips_planner_ros.model.formulas import Assignment, Atom, decimal
+from strips_planner_ros.model.formulas import Assignment, Atom, Fluent, decimal, literal
 from strips_planner_ros.model.problem import Domain, Problem
 from strips_planner_ros.pddl.reader import parse_changes
 from strips_planner_ros.robot.values import MistakeError, Path, choices
@@ -27,39 +27,33 @@ class Sighting(NamedTuple):
     is_fresh: bool
 
 
-def _stated(fact: object, truth: bool | None) -> Verdict:
-    return str(fact), None if truth is None else str(fact) if truth else f"(not {fact})"
-
-
 @dataclass
 class Gauge:
     """A ``number``, a ``threshold`` or a ``grasp``, fed by one field of one topic."""
 
     path: Path
     settings: Mapping[str, Any]
-    subject: str
-    name: str
+    subject: Atom | Fluent
     value: float = math.nan
     holds: bool | None = None
 
+    @property
+    def name(self) -> str:
+        return self.subject[0]
+
     def read(self, value: float) -> None:
-        settings = self.settings
-        low, high = settings.get("between") or (
-            settings.get("above", -math.inf),
-            settings.get("below", math.inf),
-        )
-        slack = settings.get("hysteresis", 0.0) if self.holds else 0.0
-        self.value, self.holds = (
-            value,
-            low - slack < value < high + slack if math.isfinite(value) else None,
-        )
+        low, high = _span(self.settings)
+        slack = self.settings.get("hysteresis", 0.0) if self.holds else 0.0
+        self.value = value
+        self.holds = low - slack < value < high + slack if math.isfinite(value) else None
 
     def verdict(self, is_fresh: bool) -> Verdict:
+        subject = self.subject
         if not is_fresh or self.holds is None:
-            return self.subject, None
-        if "number" in self.settings:
-            return self.subject, f"(= {self.subject} {decimal(round(self.value, 6))})"
-        return _stated(self.subject, self.holds)
+            return str(subject), None
+        if isinstance(subject, Fluent):
+            return str(subject), f"(= {subject} {decimal(round(self.value, 6))})"
+        return str(subject), str(literal(subject, self.holds))
 
 
 @dataclass
@@ -89,7 +83,8 @@ class Relation:
                 target = regions[other] if self.kind == "inside" else things[other].point
                 holds = self._holds(things[one].point, target, pair in self.holding)
                 (self.holding.add if holds else self.holding.discard)(pair)
-                yield _stated(Atom(self.name, pair), holds if is_known else None)
+                fact = Atom(self.name, pair)
+                yield str(fact), str(literal(fact, holds)) if is_known else None
 
     def _holds(self, point: Point, target: Any, has_held: bool) -> bool:
         if self.kind == "inside":
@@ -116,6 +111,9 @@ def rule_of(path: Path, settings: Mapping[str, Any], problem: Problem) -> Gauge 
     kind = next(kind for kind in ("threshold", "number", "grasp") if kind in settings)
     if kind == "threshold" and not settings.keys() & {"above", "below"}:
         raise MistakeError(path, "a threshold needs 'above' or 'below'")
+    low, high = _span(settings)
+    if low >= high:
+        raise MistakeError(path, f"no value is above {low:g} and below {high:g}")
     try:
         text = f"(= {settings[kind]} 0)" if kind == "number" else settings[kind]
         changes = parse_changes(Source(kind, text), problem)
@@ -124,9 +122,17 @@ def rule_of(path: Path, settings: Mapping[str, Any], problem: Problem) -> Gauge 
             (*path, kind), error.diagnostics[0].message, error.diagnostics[0].help
         ) from None
     match changes:
-        case [Atom() as subject] | [Assignment(_, subject)]:
-            return Gauge(path, settings, str(subject), subject[0])
+        case [Atom() as fact]:
+            return Gauge(path, settings, fact)
+        case [Assignment(_, fluent)] if kind == "number":
+            return Gauge(path, settings, fluent)
     raise MistakeError((*path, kind), "expected one fact, such as (battery-low rover)")
+
+
+def _span(settings: Mapping[str, Any]) -> tuple[float, float]:
+    bounds = settings.get("above", -math.inf), settings.get("below", math.inf)
+    low, high = settings.get("between", bounds)
+    return low, high
 
 
 def _places(path: Path, name: str, domain: Domain) -> tuple[tuple[str, ...], ...]:

@@ -179,7 +179,7 @@ $defs:
   name:
     type: [string, number]
     minLength: 1
-  ros_name: {type: string, pattern: '^/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*$'}
+  ros_name: {type: string, maxLength: 200, pattern: '^/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*$'}
   step:
     type: object
     if:
@@ -187,6 +187,8 @@ $defs:
     then:
       properties:
         preset: {type: string}
+        name: {$ref: '#/$defs/ros_name'}
+        timeout: {$ref: '#/$defs/positive'}
     else:
       if:
         required: [action]

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
-from strips_planner_ros.model.errors import Diagnostic, ModelError, Position
+from strips_planner_ros.model.errors import Position, refusal
 from strips_planner_ros.model.formulas import Atom
 from strips_planner_ros.model.plan import Step
 from strips_planner_ros.sim.geometry import Pose
@@ -137,6 +137,6 @@ def load_scenario(name: str, world: Path | None = None, seed: int | None = None)
     try:
         scenario: Scenario = getattr(importlib.import_module(module), kind)(world, seed)
     except ModuleNotFoundError as error:
-        hint = f"run `make setup`, or `pip install '.[{name}]'` in a clone"
-        raise ModelError([Diagnostic(f"'{name}' needs {error.name}", help=hint)]) from None
+        hint = f"run `pip install 'strips_planner_ros[{name}]'`"
+        raise refusal(f"'{name}' needs {error.name}", hint) from None
     return scenario

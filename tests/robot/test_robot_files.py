@@ -42,6 +42,12 @@ def read(tmp_path):
         ("inside: at", "inside: low", "not a predicate of two things"),
         ("threshold: (low rover)", "threshold: (flat rover)", "flat"),
         ("    service: water", "    preset: fly", "unknown preset 'fly'"),
+        ("    service: water", "    name: my base\n    preset: move_group", "does not match"),
+        ("  ferns: {x: 3,", "  Dock: {x: 3,", "'Dock' is given twice"),
+        ("ferns: place", "Dock: place", "'Dock' is given twice"),
+        ("frame: map", "tables: {poses: {dock: 1}}", "'poses' is taken"),
+        ("x: [-5, 1.5]", "x: [1.5, -5]", "from low to high"),
+        ("- threshold: (low", "- above: 0.8\n    threshold: (low", "no value is above 0.8"),
     ],
 )
 def test_a_mistake_is_reported_at_its_line(read, old, new, words):
@@ -56,6 +62,16 @@ def test_a_missing_pose_and_a_missing_halt_are_mistakes(read):
         read(TEXT.replace("  ferns: {x: 3, y: 0}\n", ""))
     with pytest.raises(api.ModelError, match="halt"):
         read(TEXT.replace("    halt:", "    #"))
+
+
+def test_a_negated_fact_takes_one_out_of_the_problem(read, tmp_path):
+    (tmp_path / "problem.pddl").write_text(
+        f"(define (problem p) (:domain {read(TEXT).problem.domain.name})"
+        " (:objects roses - place) (:init (charger roses)) (:goal (and)))"
+    )
+    text = TEXT.replace("(charger dock)", "(charger dock), (not (charger roses))")
+    facts = read(text + "problem: problem.pddl").problem.facts
+    assert list(map(str, facts)) == ["(charger dock)"]
 
 
 def test_names_stay_names_however_the_file_was_saved(read):

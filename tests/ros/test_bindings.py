@@ -7,6 +7,8 @@ from geometry_msgs.msg import PoseStamped, Twist
 from lifecycle_msgs.msg import State
 from lifecycle_msgs.srv import GetState
 from node_harness import ABORTED, CANCELED, SUCCEEDED
+from rclpy.action import ActionClient
+from rclpy.node import Node
 from robot_rig import MockServer, Rig
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool
@@ -15,6 +17,7 @@ from trajectory_msgs.msg import JointTrajectory
 
 from strips_planner_ros.model.errors import ModelError
 from strips_planner_ros.ros import qos
+from strips_planner_ros.ros.robot.calls import Goal
 from strips_planner_ros.ros.robot.messages import field_of, type_named
 
 POSE = 'pose: "${poses[x]}"'
@@ -149,6 +152,33 @@ def test_a_trajectory_topic_halts_where_the_joints_are(ros, tmp_path):
     assert [list(trajectory.points[0].positions) for trajectory in sent] == [[2], [0.7]]
 
 
+def test_a_trajectory_topic_never_halts_where_the_joints_were_long_ago(ros, tmp_path):
+    step = "preset: joint_trajectory, name: arm, joints: [a], positions: [2], seconds: 99"
+    rig, sent, state = Rig(ros, tmp_path, f"actions: {{act: {{{step}}}}}"), [], [0.1]
+    rig.peer.create_subscription(JointTrajectory, "arm", sent.append, 10)
+    joints = rig.peer.create_publisher(JointState, "joint_states", 10)
+    rig.peer.create_timer(0.02, lambda: joints.publish(JointState(name=["a"], position=state)))
+    rig.start()
+    rig.wait(lambda: sent)
+    state.clear()
+    ros.spin_until(lambda: False, 0.8)
+    rig.handle.cancel_goal_async()
+    assert not ros.spin_until(rig.ending.done, 0.8)
+    state.append(1.5)
+    assert rig.finish()[0] == CANCELED
+    assert [list(trajectory.points[0].positions) for trajectory in sent] == [[2], [1.5]]
+
+
+def test_a_goal_that_is_unwanted_before_its_acceptance_is_cancelled_on_it(ros):
+    node, kind = ros.add(Node("peer")), type_named(ACTIONS["own"][0], "action")
+    server, client = MockServer(node, kind, "mock"), ActionClient(node, kind, "mock")
+    server.verdict = None
+    assert ros.spin_until(client.server_is_ready, 30)
+    goal = Goal(client, kind.Goal())
+    goal.cancel()
+    assert (ros.spin_until(goal.is_over, 30), server.cancels) == (True, 1)
+
+
 @pytest.mark.parametrize(
     ("step", "words"),
     [
@@ -278,3 +308,13 @@ def test_one_plansys2_performer_gets_each_step_and_obeys_a_cancel(ros, tmp_path)
         assert rig.finish()[0] == status
         assert sorted(p.done for p in performers) == [[], [["here"]]]
     assert not any(performer.active for performer in performers)
+
+
+def test_a_response_to_the_request_of_another_node_is_left_alone(ros, tmp_path):
+    needs("plansys2_msgs")
+    rig = Rig(ros, tmp_path, "actions: {act: {performer: actions_hub}}")
+    performer = MockPerformer(rig.peer, "one")
+    rig.wait(lambda: performer.hub.get_subscription_count() == 2)
+    performer.send(performer.kind.REQUEST, performer.kind(arguments=["here"]))
+    rig.wait(lambda: performer.is_committed)
+    assert not ros.spin_until(lambda: not performer.is_committed, 0.5)

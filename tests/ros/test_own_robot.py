@@ -6,10 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from node_harness import ROOT, end_process, start_python
+from rclpy.action import ActionClient
+from strips_planner_ros.action import Perform
 
 from strips_planner_ros.cli.main import main
 from strips_planner_ros.model.errors import PlannerError
+from strips_planner_ros.robot.description import Description
 from strips_planner_ros.ros.client import PlannerClient
+from strips_planner_ros.ros.robot.node import RobotNode
+from strips_planner_ros.ros.skill_server import SkillServer
 
 TUTORIAL = ROOT / "docs" / "tutorial"
 CLI = ("-m", "strips_planner_ros.cli")
@@ -109,6 +114,47 @@ def test_a_dry_run_prints_and_sends_nothing(ros, start, cell):
     end_process(robot)
     assert "would send to scaled_joint_trajectory_controller" in robot.stdout.read()
     assert (mock.trajectories, mock.grasps) == (0, 0)
+
+
+@pytest.mark.parametrize("route", ["go=base", "rover=base"])
+def test_a_dry_run_reaches_no_real_skill_server(ros, start, tmp_path, route):
+    moves = []
+    for namespace in ("/", "/base"):
+        server = ros.add(SkillServer("real", namespace=namespace))
+        server.skill("go")(lambda *step: moves.append(step))
+    domain = "(define (domain d) (:types robot) (:predicates (gone ?r - robot))"
+    domain += " (:action go :parameters (?r - robot) :effect (gone ?r)))"
+    (tmp_path / "domain.pddl").write_text(domain)
+    binding = "actions: {go: {service: go, type: std_srvs/Trigger}}" * (route != "go=base")
+    (tmp_path / "robot.yaml").write_text(
+        "version: 1\ndomain: domain.pddl\nobjects: {rover: robot}\n"
+        f"planner: {{skill_namespaces: [{route}]}}\n{binding}"
+    )
+    robot = start(*CLI, "run", tmp_path / "robot.yaml", "--dry-run")
+    with PlannerClient(patience=120) as client:
+        assert meanwhile(ros, client.achieve, "(gone rover)").code == 0
+    end_process(robot)
+    assert (moves, robot.stdout.read().count("would ")) == ([], 1)
+
+
+def test_the_arm_stays_still_while_it_sees_a_block_that_it_does_not_know(ros, cell):
+    pytest.importorskip("vision_msgs")
+    from vision_msgs.msg import Detection3D, Detection3DArray
+
+    mock, path = described(ros, cell), cell / "robot.yaml"
+    path.write_text(path.read_text() + "  - {detections: block, topic: seen}\n")
+    array = Detection3DArray(detections=[Detection3D(id="d")])
+    array.header.frame_id, array.detections[0].bbox.center.position.x = "base_link", 0.5
+    camera = mock.create_publisher(Detection3DArray, "seen", 10)
+    mock.create_timer(0.1, lambda: camera.publish(array))
+    node = ros.add(RobotNode(Description(path)))
+    node.start()
+    client = ActionClient(mock, Perform, "perform")
+    assert ros.spin_until(lambda: len(node.senses.tracks) == 4 and client.server_is_ready(), 30)
+    sent = client.send_goal_async(Perform.Goal(execution_id="1", action="pick-up", arguments=["a"]))
+    assert ros.spin_until(sent.done, 30)
+    assert ros.spin_until((ended := sent.result().get_result_async()).done, 30)
+    assert (ended.result().result.message[:21], mock.trajectories) == ("d is in the workspace", 0)
 
 
 def test_a_fleet_finishes_though_skills_fail_and_a_robot_drops_out(start):

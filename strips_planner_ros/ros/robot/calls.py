@@ -48,8 +48,9 @@ def supervised(
 
 
 def cancelled(
-    is_over: Callable[[], object], cancel: Callable[[], object]
+    is_over: Callable[[], object], cancel: Callable[[], object] = lambda: None
 ) -> Generator[None, None, None]:
+    """Cancels until it is over. No further halt cuts that wait short."""
     due = 0.0
     while not is_over():
         if time.monotonic() >= due:
@@ -66,12 +67,15 @@ class Goal:
         self._answer = client.send_goal_async(goal)
         self._ending: Any = None
         self._cancel: Any = None
+        self._is_unwanted = False
 
     def is_over(self) -> bool:
         if self._ending is None and self._answer.done():
             if not self._answer.result().accepted:
                 return True
             self._ending = self._answer.result().get_result_async()
+            if self._is_unwanted:
+                self.cancel()
         return self._ending is not None and bool(self._ending.done())
 
     @property
@@ -79,5 +83,7 @@ class Goal:
         return self._ending and self._ending.result()
 
     def cancel(self) -> None:
+        """A goal that is not accepted yet cannot be cancelled, so it is as soon as it is."""
+        self._is_unwanted = True
         if self._ending is not None and (self._cancel is None or self._cancel.done()):
             self._cancel = self._answer.result().cancel_goal_async()

@@ -12,15 +12,14 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 
 from strips_planner_ros.robot.bindings import PRESENT_POSITIONS, Binding, shortfall
-from strips_planner_ros.robot.values import MistakeError, filled
+from strips_planner_ros.robot.values import MistakeError, filled, placeholders
 from strips_planner_ros.ros.robot.calls import Goal, cancelled, found, seconds_now, supervised
+from strips_planner_ros.ros.robot.joints import Joints
 from strips_planner_ros.ros.robot.messages import field_of, message_of, type_named
 from strips_planner_ros.ros.skill_server import Execution, SkillError, Steps
 
 Settings = Mapping[str, Any]
 _STATUSES = {GoalStatus.STATUS_SUCCEEDED: "succeeded", GoalStatus.STATUS_ABORTED: "aborted"}
-#: Steady seconds after which the joints' positions are too old to halt at.
-_FRESH = 0.5
 #: Seconds between a halt message and the step's result, for the robot to come to rest.
 _BRAKING = 0.5
 
@@ -107,7 +106,7 @@ class TopicChannel(Channel):
         super().__init__(node, binding)
         self.request = type_named(binding.settings["type"], "msg")
         self._publisher = node.create_publisher(self.request, self.name, 10)
-        self._joints: dict[str, tuple[float, float]] = {}
+        self._joints = Joints()
         if topic := binding.settings.get("joint_states"):
             node.create_subscription(JointState, topic, self._on_joints, qos_profile_sensor_data)
 
@@ -137,23 +136,34 @@ class TopicChannel(Channel):
                 yield
         finally:
             if must_halt and settings["halt"] != "none":
-                self._publisher.publish(self._halt_message(settings))
-                rest = time.monotonic() + _BRAKING
-                yield from cancelled(lambda: time.monotonic() > rest, lambda: None)
+                yield from self._halt(settings, end)
+
+    def _halt(self, settings: Settings, end: float) -> Steps:
+        """To halt at old positions would throw the arm back, so it waits for new ones, or `end`."""
+
+        def can_halt() -> bool:
+            is_needed = any(use[2] == PRESENT_POSITIONS for use in placeholders(settings["halt"]))
+            return not is_needed or self._knows_joints(settings)
+
+        yield from cancelled(lambda: can_halt() or seconds_now(self.node) >= end)
+        if can_halt():
+            self._publisher.publish(self._halt_message(settings))
+        rest = time.monotonic() + _BRAKING
+        yield from cancelled(lambda: time.monotonic() > rest)
+        return None
 
     def _on_joints(self, message: JointState) -> None:
-        now = time.monotonic()
-        self._joints |= {n: (p, now) for n, p in zip(message.name, message.position, strict=False)}
+        self._joints.hear(message.name, message.position)
 
     def _watched(self, settings: Settings) -> list[str]:
+        """The joints whose positions the halt message may use."""
         names = settings.get("message", {}).get("joint_names") if "joint_states" in settings else ()
         return list(map(str, names)) if isinstance(names, list) else []
 
     def _knows_joints(self, settings: Settings) -> bool:
-        ages = (time.monotonic() - self._joints.get(n, (0, 0))[1] for n in self._watched(settings))
-        return all(age < _FRESH for age in ages)
+        return not self._joints.stale(self._watched(settings))
 
     def _halt_message(self, settings: Settings) -> Any:
-        present = [self._joints.get(name, (0.0, 0))[0] for name in self._watched(settings)]
+        present = [self._joints.positions.get(name, 0.0) for name in self._watched(settings)]
         halt = filled(settings["halt"], {PRESENT_POSITIONS: present}, {})
         return None if halt == "none" else message_of(self.request, halt, ("halt",))

@@ -6,6 +6,7 @@ from typing import Any
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 
 from strips_planner_ros.model.errors import Diagnostic
+from strips_planner_ros.robot.rules import Relation
 from strips_planner_ros.robot.values import Path
 from strips_planner_ros.ros.robot.node import RobotNode
 from strips_planner_ros.ros.robot.senses import Feed
@@ -100,7 +101,7 @@ def _other_sources(node: RobotNode) -> Iterator[Finding]:
         if publisher.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT:
             message = f"{publisher.node_name} publishes observations best effort, and goes unheard"
             yield ("planner",), message, "make its publisher reliable"
-    if not robot.data.get("tracks") and any(hasattr(rule, "places") for rule in robot.rules):
+    if not robot.data.get("tracks") and any(isinstance(rule, Relation) for rule in robot.rules):
         yield ("perception",), "no topic tells where things are", "add one under 'tracks'"
 
 

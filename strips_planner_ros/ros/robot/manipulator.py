@@ -1,8 +1,6 @@
 """The arm's skills and perception, on ros2_control's trajectory and gripper controllers."""
 
-import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from action_msgs.msg import GoalStatus
@@ -14,20 +12,19 @@ from strips_planner_ros.robot.description import Description
 from strips_planner_ros.robot.values import MistakeError
 from strips_planner_ros.ros import qos
 from strips_planner_ros.ros.robot.calls import Goal, cancelled, found, seconds_now
+from strips_planner_ros.ros.robot.joints import Joints
 from strips_planner_ros.ros.robot.messages import message_of, type_named
 from strips_planner_ros.ros.robot.senses import Senses
 from strips_planner_ros.ros.simulation.messages import CODECS
-from strips_planner_ros.ros.skill_server import Execution, Halt, SkillError, SkillServer, Steps
+from strips_planner_ros.ros.skill_server import Execution, SkillError, SkillServer, Steps
 from strips_planner_ros.sim import scene
 from strips_planner_ros.sim.arm.cell import read_cell
 from strips_planner_ros.sim.arm.driver import is_still
-from strips_planner_ros.sim.arm.perception import SENSED, facts
+from strips_planner_ros.sim.arm.perception import facts
 from strips_planner_ros.sim.arm.physics import ArmPhysics
 from strips_planner_ros.sim.arm.skills import Skills
-from strips_planner_ros.sim.arm.topics import GRIPPER, PERIOD, TRAJECTORY
+from strips_planner_ros.sim.arm.topics import GRIPPER, PERIOD, SENSED, TRAJECTORY
 
-#: Steady seconds after which the joints' positions no longer tell where the arm is.
-_FRESH = 0.5
 _EFFORT = 20.0
 
 
@@ -40,12 +37,12 @@ class Manipulator:
         self._cell = read_cell(robot.file(("manipulator", "cell"), settings["cell"]))
         if robot.frame != self._cell.robot.urdf.root:
             raise MistakeError((), f"'frame' must be the URDF's root, {self._cell.robot.urdf.root}")
-        self._blocks = robot.problem.members.get("block", ())
+        self._blocks, self._known = robot.problem.members.get("block", ()), robot.problem.objects
         if not self._blocks or not robot.problem.domain.predicates.keys() >= {*SENSED}:
             raise MistakeError(
                 (), f"the arm needs objects of the type block, and {', '.join(SENSED)}"
             )
-        self._scene, self._heard = scene.Scene(), dict[str, float]()
+        self._scene, self._joints = scene.Scene(), Joints()
         self._skills = Skills(self._cell, self._blocks, self._scene)
         self._motions = self._skills.by_action()
         self._model: ArmPhysics | None = None
@@ -86,7 +83,7 @@ class Manipulator:
             raise ValueError("a position or a velocity is not a number")
         if self._model is None:
             reading.update(self._scene)
-            self._heard |= dict.fromkeys(reading.names, time.monotonic())
+            self._joints.hear(reading.names, reading.positions)
 
     def _blindness(self, blocks: tuple[str, ...] = ()) -> str:
         """Bring the scene up to date. Returns what is not known, if anything is."""
@@ -95,11 +92,18 @@ class Manipulator:
         robot, tracks = self._cell.robot, self._senses.tracks
         self._scene.time = now = seconds_now(self._node)
         self._scene.poses.update({n: tracks[n].pose for n in self._blocks if n in tracks})
-        for joint in (*robot.joints, robot.gripper.joint):
-            if time.monotonic() - self._heard.get(joint, -_FRESH) > _FRESH:
-                return f"there is no fresh joint state for {joint}"
+        if stale := self._joints.stale((*robot.joints, robot.gripper.joint)):
+            return f"there is no fresh joint state for {stale[0]}"
         unseen = (name for name in blocks if name not in tracks or now > tracks[name].expiry)
         return next((f"{name} has not been seen lately" for name in unseen), "")
+
+    def _stranger(self) -> str:
+        """Paths are checked against the file's blocks alone, so no other may be about."""
+        for name, track in self._senses.tracks.items():
+            is_new = name not in self._known and self._scene.time <= track.expiry
+            if is_new and self._cell.workspace.contains(track.pose[:2]):
+                return f"{name} is in the workspace, but not among the file's objects"
+        return ""
 
     def _perceive(self) -> None:
         if self._blindness(self._blocks):
@@ -123,7 +127,9 @@ class Manipulator:
             for name, _, is_ready in () if self._is_dry else self.servers():
                 yield from found(is_ready, name)
             motion = self._motions[execution.action](*arguments)
-            while not (trouble := self._blindness(self._blocks) or self._refusal()):
+            while not (
+                trouble := self._blindness(self._blocks) or self._stranger() or self._refusal()
+            ):
                 if (command := next(motion, None)) is None:
                     return None
                 self._send(command)
@@ -152,9 +158,7 @@ class Manipulator:
         elif TRAJECTORY.name in self._goals:
             goal = self._goals[TRAJECTORY.name][1]
             yield from cancelled(goal.is_over, goal.cancel)
-            while not self._blindness() and not is_still(self._cell, self._scene):
-                with suppress(Halt):
-                    yield
+            yield from cancelled(lambda: self._blindness() or is_still(self._cell, self._scene))
         self._goals.clear()
         return None
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from visualization_msgs.msg import Marker, MarkerArray
 
+from strips_planner_ros.model.plan import Step
 from strips_planner_ros.pddl.report import harmless
 from strips_planner_ros.robot.bindings import parameters_of
 from strips_planner_ros.robot.description import Description
@@ -57,6 +58,8 @@ class RobotNode(SkillServer):
 
     def start(self) -> None:
         self.senses.start()
+        for action in self.robot.problem.domain.actions if self._is_dry else ():
+            self.skill(action)(self._pretend)  # Unless this node turns out to serve it.
         if self.manipulator:
             self.manipulator.start()
         for action in self.channels:
@@ -98,6 +101,12 @@ class RobotNode(SkillServer):
             else:
                 yield from channel.perform(settings, execution)
         return None
+
+    def _pretend(self, execution: Execution, *arguments: str) -> None:
+        """Stands in for a skill server in another namespace."""
+        print(
+            harmless(f"would have {Step(execution.action, arguments).name} performed"), flush=True
+        )
 
     def _show(self) -> None:
         if not self._markers.get_subscription_count():

@@ -37,6 +37,8 @@ class PerformerChannel(Channel):
         node.create_subscription(self.request, self.name, self._on_message, 100)
         self._action = str(binding.path[1]).lower()
         self._deals: dict[tuple[str, ...], _Deal] = {}
+        #: A response to any other request is for another node on the hub to answer.
+        self._offered: set[tuple[str, ...]] = set()
         self._states: dict[str, Any] = {}
 
     def is_ready(self) -> bool:
@@ -46,6 +48,7 @@ class PerformerChannel(Channel):
 
     def perform(self, settings: Settings, execution: Execution) -> Steps:
         deal = self._deals[execution.arguments] = _Deal(execution)
+        self._offered.add(execution.arguments)
         try:
             try:
                 yield from found(lambda: self._offer(deal), f"{execution.action} on {self.name}")
@@ -79,7 +82,7 @@ class PerformerChannel(Channel):
     def _on_message(self, message: Any) -> None:
         arguments = tuple(message.arguments)
         deal = self._deals.get(arguments)
-        if message.action != self._action:
+        if message.action != self._action or arguments not in self._offered:
             return
         if message.type == message.RESPONSE:
             is_first = deal is not None and not deal.performer

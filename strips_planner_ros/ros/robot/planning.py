@@ -7,6 +7,7 @@ from strips_planner_ros.pddl.printer import print_problem
 from strips_planner_ros.robot.description import Description
 from strips_planner_ros.robot.values import MistakeError, choices
 from strips_planner_ros.ros.parameters import PARAMETERS, NodeSettings, checked
+from strips_planner_ros.sim.arm.topics import SENSED
 
 _FROM_THE_FILE = ("domain", "problem")
 
@@ -22,7 +23,7 @@ def planner_parameters(robot: Description) -> dict[str, Any]:
             parameters[name] = _checked(name, value, robot)
     sensed = [*parameters.get("sensed", ()), *(rule.name for rule in robot.rules)]
     if "manipulator" in robot.data:
-        sensed += ("on", "on-table", "clear", "holding", "hand-empty")
+        sensed += SENSED
         parameters.setdefault("step_timeout", 300.0)
     return parameters | ({"sensed": list(dict.fromkeys(sensed))} if sensed else {})
 
@@ -47,6 +48,13 @@ def with_files(parameters: dict[str, Any], robot: Description, folder: Path) -> 
     return parameters | {"domain": str(robot.domain_file), "problem": str(problem)}
 
 
+def for_dry_run(parameters: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """No step may reach a real skill server, and what is imagined must never be restored."""
+    routes = ("skill_namespaces", "robot_namespaces")
+    kept = {name: value for name, value in parameters.items() if name not in routes}
+    return kept | {"journal": str(folder / "journal.sqlite3")}
+
+
 def note_unbound(robot: Description, parameters: dict[str, Any], served: list[str]) -> None:
     routes = NodeSettings(
         skill_namespaces=tuple(filter(None, parameters.get("skill_namespaces", ())))
@@ -56,6 +64,4 @@ def note_unbound(robot: Description, parameters: dict[str, Any], served: list[st
             hint = (
                 "bind it under 'actions', or send it elsewhere with the planner's skill_namespaces"
             )
-            robot.faults.append(
-                robot.document.fault(["actions"], f"nothing performs '{action}'", hint)
-            )
+            robot.note(("actions",), f"nothing performs '{action}'", hint)

@@ -13,8 +13,22 @@ from strips_planner_ros.robot.description import Description
 from strips_planner_ros.ros.parameter_files import planner_command
 from strips_planner_ros.ros.process import Process
 from strips_planner_ros.ros.robot.node import RobotNode
-from strips_planner_ros.ros.robot.planning import note_unbound, planner_parameters, with_files
+from strips_planner_ros.ros.robot.planning import (
+    for_dry_run,
+    note_unbound,
+    planner_parameters,
+    with_files,
+)
 from strips_planner_ros.ros.simulation.children import Child
+
+#: A dry run's steps must not reach a real ``perform`` server beside it. Jazzy remaps an action
+#: only part by part.
+_PARTS = ("send_goal", "cancel_goal", "get_result", "feedback", "status")
+_APART = [
+    word
+    for name in ("perform", *(f"perform/_action/{part}" for part in _PARTS))
+    for word in ("--ros-args", "--remap", f"{name}:=dry_run/{name}")
+]
 
 
 @contextmanager
@@ -35,6 +49,7 @@ def checked_robot(
 
 def run_robot(path: Path, ros_arguments: Sequence[str], is_dry: bool, with_planner: bool) -> str:
     """Until a signal. Returns why the planner ended, if it did so first."""
+    ros_arguments = [*ros_arguments, *(_APART if is_dry else ())]
     with (
         ExitStack() as planner,
         checked_robot(path, ros_arguments, is_dry) as (process, node, parameters),
@@ -44,9 +59,7 @@ def run_robot(path: Path, ros_arguments: Sequence[str], is_dry: bool, with_plann
             process.spin()
             return ""
         if is_dry:
-            # What is only imagined must not be restored as the real world.
-            folder = planner.enter_context(TemporaryDirectory())
-            parameters["journal"] = str(Path(folder, "journal.sqlite3"))
+            parameters = for_dry_run(parameters, Path(planner.enter_context(TemporaryDirectory())))
         child = planner.enter_context(_planner(node.robot, parameters, ros_arguments))
         process.spin_until(child.ending)
         child.interrupt()

@@ -19,12 +19,11 @@ from strips_planner_ros.robot.values import MistakeError, Path
 from strips_planner_ros.ros import qos
 from strips_planner_ros.ros.robot.calls import seconds_now
 from strips_planner_ros.ros.robot.messages import field_of, type_named
-from strips_planner_ros.sim.geometry import Pose
+from strips_planner_ros.sim.geometry import Pose, Quaternion
 
 _PERIOD = 0.1
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 _MOST_DETECTED = 1000
-Quaternion = tuple[float, float, float, float]
 
 
 @dataclass

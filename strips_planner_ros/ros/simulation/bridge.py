@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from strips_planner_ros.ros.simulation.children import Child, SimulationError
-from strips_planner_ros.ros.simulation.installation import find_gazebo
+from strips_planner_ros.ros.simulation.installation import INSTALL, find_gazebo
 from strips_planner_ros.ros.simulation.messages import CODECS
 from strips_planner_ros.ros.simulation.participant import Participant
 from strips_planner_ros.sim.scene import CLOCK, News, Topic
@@ -30,8 +30,8 @@ class BridgeNode(Participant):
         gazebo = find_gazebo()
         if (command := gazebo.relay()) is None:
             raise SimulationError(
-                "no python3 beside `gz` or on the PATH has Gazebo's bindings. Let `make gazebo` "
-                "install them, or use `ros2 launch` with ros_gz_bridge."
+                "no python3 beside `gz` or on the PATH has Gazebo's bindings. "
+                f"Run `{INSTALL}`, or use `ros2 launch` with ros_gz_bridge."
             )
         self._relay = resources.enter_context(
             Child("the relay", command, self._on_line, gazebo.environment)

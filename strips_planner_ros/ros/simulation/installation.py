@@ -11,6 +11,7 @@ from strips_planner_ros.ros.simulation.children import SimulationError
 
 # Where `make gazebo` installs it.
 OWN_PREFIX = Path(sys.prefix, "gazebo")
+INSTALL = f"{sys.executable} -m {__package__}.install_gazebo"
 RELAY = Path(__file__).with_name("relay.py")
 
 
@@ -39,7 +40,7 @@ def find_gazebo() -> Gazebo:
     if program is None:
         raise SimulationError(
             "Gazebo is not installed: there is no `gz` on the PATH. Install Gazebo Harmonic or "
-            "later, or let `make gazebo` install it. The built-in simulator needs none."
+            f"later, or run `{INSTALL}`. The built-in simulator needs none."
         )
     prefix, environment = Path(program).parents[1], dict(os.environ)
     # The ROS wheels put their own copies of libraries that Gazebo also uses on this path.

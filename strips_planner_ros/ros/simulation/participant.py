@@ -12,7 +12,7 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from std_msgs.msg import Header
 
-from strips_planner_ros.model.errors import Diagnostic, ModelError
+from strips_planner_ros.model.errors import refusal
 from strips_planner_ros.ros.simulation.messages import CODECS, stamp
 from strips_planner_ros.sim.scenario import SCENARIOS, load_scenario
 from strips_planner_ros.sim.scene import Scene, Topic
@@ -38,7 +38,7 @@ class Participant(Node):
         seed = self.setting("seed", NO_SEED, "Varies the start and the goal, unless negative")
         self.faults: bool = self.setting("faults", False, "Add faults of skills and sensors")
         if kind not in SCENARIOS:
-            raise ModelError([Diagnostic(f"no scenario {kind!r}: {', '.join(SCENARIOS)} exist")])
+            raise refusal(f"no scenario {kind!r}: {', '.join(SCENARIOS)} exist")
         self.scenario = load_scenario(
             kind, Path(world) if world else None, None if seed < 0 else seed
         )

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pinocchio
 
-from strips_planner_ros.model.errors import Diagnostic, ModelError
+from strips_planner_ros.model.errors import refusal
 from strips_planner_ros.sim.arm.cell import Cell
 from strips_planner_ros.sim.arm.spatial import Array, pose_of, transform
 from strips_planner_ros.sim.geometry import Pose
@@ -94,7 +94,7 @@ def read_shapes(cell: Cell, model: Any, text: str, kind: Any) -> Any:
         return pinocchio.buildGeomFromUrdfString(model, text, kind, package_dirs=[*cell.packages])
     except (ValueError, RuntimeError) as error:
         hint = "name the folder that holds its package under 'packages' in the cell file"
-        raise ModelError([Diagnostic(f"{cell.urdf_file}: {error}", help=hint)]) from None
+        raise refusal(f"{cell.urdf_file}: {error}", hint) from None
 
 
 def _solids(cell: Cell, blocks: Iterable[str], margin: float) -> list[_Solid]:

@@ -10,8 +10,6 @@ from strips_planner_ros.sim.arm.spatial import distance, pose_of
 from strips_planner_ros.sim.geometry import Pose
 from strips_planner_ros.sim.scene import Scene
 
-SENSED = ("on", "on-table", "clear", "holding", "hand-empty")
-
 # In block sizes: how far from nominal a height, the fingers' gap and a held block may be.
 HEIGHT_TOLERANCE, GAP_TOLERANCE, GRASP_TOLERANCE = 0.35, 0.2, 0.6
 # Seconds by which a block's pose and the joint states may be out of step.

@@ -13,11 +13,18 @@ from strips_planner_ros.model.formulas import Atom
 from strips_planner_ros.sim.arm.driver import is_still
 from strips_planner_ros.sim.arm.gazebo import world_sdf
 from strips_planner_ros.sim.arm.looks import Looks
-from strips_planner_ros.sim.arm.perception import SENSED, facts
+from strips_planner_ros.sim.arm.perception import facts
 from strips_planner_ros.sim.arm.physics import ArmPhysics
 from strips_planner_ros.sim.arm.saboteur import TableSaboteur
 from strips_planner_ros.sim.arm.skills import Skills
-from strips_planner_ros.sim.arm.topics import FRAME_RATE, GRIPPER, JOINT_STATES, PERIOD, TRAJECTORY
+from strips_planner_ros.sim.arm.topics import (
+    FRAME_RATE,
+    GRIPPER,
+    JOINT_STATES,
+    PERIOD,
+    SENSED,
+    TRAJECTORY,
+)
 from strips_planner_ros.sim.arm.world import read_world, vary
 from strips_planner_ros.sim.scenario import Physics, Saboteur, Scenario
 from strips_planner_ros.sim.scene import Command, Motion, Scene, poses_of

@@ -1,7 +1,8 @@
-"""The arm's topics, the same in both simulators."""
+"""What the arm reports and is told, the same in both simulators. It needs no Pinocchio."""
 
 from strips_planner_ros.sim.scene import Kind, Topic
 
+SENSED = ("on", "on-table", "clear", "holding", "hand-empty")
 PERIOD = 0.1
 # Of a recording, in frames for each simulated second.
 FRAME_RATE = 5.0

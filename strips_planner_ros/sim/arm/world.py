@@ -9,7 +9,7 @@ from itertools import combinations, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from strips_planner_ros.model.errors import Diagnostic, ModelError, Position
+from strips_planner_ros.model.errors import Diagnostic, ModelError, Position, refusal
 from strips_planner_ros.pddl.documents import Document, load_document
 from strips_planner_ros.pddl.reader import read_source
 from strips_planner_ros.sim.arm.cell import DEFAULT_CELL, Cell, read_cell
@@ -99,6 +99,6 @@ def vary(world: World, seed: int) -> World:
             poses[name] = Pose.at(chance.choice(spots), yaw, cell.resting_height)
             towers.append([name])
         else:
-            raise ModelError([Diagnostic("the cell's area is too small for a seed to vary")])
+            raise refusal("the cell's area is too small for a seed to vary")
     goal = " ".join(f"(on {upper} {lower})" for upper, lower in wanted)
     return World(cell, {name: poses[name] for name in names}, f"(and {goal})")

@@ -9,7 +9,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from strips_planner_ros.model.errors import Diagnostic, ModelError, Position, Source
+from strips_planner_ros.model.errors import Diagnostic, ModelError, Position, Source, refusal
 from strips_planner_ros.pddl.documents import Document, load_document
 from strips_planner_ros.sim.geometry import Point, Pose
 from strips_planner_ros.sim.scene import ROBOT
@@ -160,7 +160,7 @@ def vary(world: World, seed: int) -> World:
     rooms = sorted(floor.rooms)
     if len(rooms) < len(floor.boxes) + 2 or not floor.boxes:
         need = "a box, and two more rooms than boxes"
-        raise ModelError([Diagnostic(f"a seed can vary only a world with {need}")])
+        raise refusal(f"a seed can vary only a world with {need}")
     if floor.switches and chance.random() < 0.7:
         switch = chance.choice(sorted(floor.switches))
         target = floor.switches[switch].room
