@@ -2,7 +2,9 @@
 
 import argparse
 import math
+import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from strips_planner_ros.model.budget import DEFAULT_MEMORY_LIMIT
@@ -34,6 +36,20 @@ def positive_integer(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
     return int(text)
+
+
+def output_file(suffixes: tuple[str, ...]) -> Callable[[str], Path]:
+    """The type of an argument that is refused before the work, and not after it."""
+
+    def checked(text: str) -> Path:
+        path = Path(text)
+        if path.suffix.lower() not in suffixes:
+            raise argparse.ArgumentTypeError(f"the name must end in {', '.join(suffixes)}")
+        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise argparse.ArgumentTypeError(f"{text!r} cannot be written")
+        return path
+
+    return checked
 
 
 def add_limits(parser: argparse.ArgumentParser) -> None:

@@ -4,16 +4,16 @@ The exit code is 0 only if the simulator's own state satisfies the goal.
 """
 
 import argparse
-import os
 import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from strips_planner_ros.cli.arguments import add_json, positive_number
+from strips_planner_ros.cli.arguments import add_json, output_file, positive_number
 from strips_planner_ros.cli.console import Exit, show, show_json, tell
-from strips_planner_ros.cli.node import require_ros
+from strips_planner_ros.cli.extras import require_pillow, require_ros
+from strips_planner_ros.model.errors import refusal
 from strips_planner_ros.pddl.report import harmless
 from strips_planner_ros.planners.registry import PLANNERS
 from strips_planner_ros.ros.simulation.children import SimulationError
@@ -43,7 +43,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--sim", choices=SIMULATORS, default="builtin", help="(default: %(default)s)")
     add("--seed", type=_seed, metavar="N", help="vary the start, the goal and the disturbances")
     add("--faults", action="store_true", help="add faults of skills and sensors")
-    add("--record", type=_animation, metavar="FILE", help=f"save as {', '.join(ANIMATIONS)}")
+    add(
+        "--record",
+        type=output_file(ANIMATIONS),
+        metavar="FILE",
+        help=f"save as {', '.join(ANIMATIONS)}",
+    )
     add("--world", type=Path, metavar="FILE", help="a world file of your own")
     add("--goal", default="", metavar="PDDL", help="a goal of your own")
     add("--planner", choices=PLANNERS, default="forward", help="(default: %(default)s)")
@@ -61,11 +66,11 @@ def run(arguments: argparse.Namespace) -> Exit:
     elif arguments.sim != "builtin" or any(
         getattr(arguments, name) for name in ("record", "world", "goal", "speed")
     ):
-        tell("error: the fleet takes none of --sim gazebo, --record, --world, --goal and --speed")
-        return Exit.BAD_INPUT
+        raise refusal("the fleet takes none of --sim gazebo, --record, --world, --goal and --speed")
     if arguments.window and arguments.sim != "gazebo":
-        tell("error: only Gazebo has a window: add --sim gazebo")
-        return Exit.BAD_INPUT
+        raise refusal("only Gazebo has a window", "add --sim gazebo")
+    if arguments.record:
+        require_pillow()
     require_ros()
     from strips_planner_ros.ros.fleet.demo import run_fleet
     from strips_planner_ros.ros.simulation.demo import run_demo
@@ -77,7 +82,9 @@ def run(arguments: argparse.Namespace) -> Exit:
     try:
         report = runner(system, _teller(arguments.json))
     except SimulationError as error:
-        tell(f"error: {error}\nThe nodes' logs are in {system.folder}")
+        tell(f"error: {error}")
+        if any(system.folder.glob("*.log")):
+            tell(f"The nodes' logs are in {system.folder}")
         if arguments.json:
             show_json({"success": False, "reason": str(error)})
         return Exit.FAILED
@@ -87,11 +94,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         summary = {"success": success, "journal": str(system.journal)}
         show_json({**summary, **report._asdict(), "story": story})
     else:
-        show(
-            "The mission succeeded."
-            if success
-            else harmless(f"The mission failed. {report.reason}")
-        )
+        show("The mission succeeded." if success else f"The mission failed. {report.reason}")
     tell(f"To see its journal as a page: strips-planner report {system.journal} -o report.html")
     return Exit.SUCCESS if success else Exit.FAILED
 
@@ -123,12 +126,3 @@ def _seed(text: str) -> int:
     if not (text.isdecimal() and int(text) < 2**63):
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to 2^63")
     return int(text)
-
-
-def _animation(text: str) -> Path:
-    path = Path(text)
-    if path.suffix.lower() not in ANIMATIONS:
-        raise argparse.ArgumentTypeError(f"the name must end in {', '.join(ANIMATIONS)}")
-    if path.is_dir() or not os.access(path.parent, os.W_OK):
-        raise argparse.ArgumentTypeError(f"{text!r} cannot be written")
-    return path

@@ -7,7 +7,7 @@ import argparse
 
 from strips_planner_ros.cli.arguments import add_json, add_robot, positive_number, ros_arguments
 from strips_planner_ros.cli.console import Exit, report_diagnostics, show
-from strips_planner_ros.cli.node import require_ros
+from strips_planner_ros.cli.extras import require_ros
 
 EXAMPLE = "strips-planner doctor robot.yaml"
 

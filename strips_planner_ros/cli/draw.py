@@ -1,12 +1,12 @@
 """Draw the state space, a plan, its triangle table, or the relaxed planning graph."""
 
 import argparse
-from pathlib import Path
 
-from strips_planner_ros.cli.arguments import add_limits, add_task, load_task
+from strips_planner_ros.cli.arguments import add_limits, add_task, load_task, output_file
 from strips_planner_ros.cli.console import Exit, tell
 from strips_planner_ros.cli.solve import EXIT_CODES
 from strips_planner_ros.cli.warm_up import load_kernels
+from strips_planner_ros.model.budget import Budget, BudgetSpentError
 from strips_planner_ros.pddl.reader import parse_plan, read_source
 from strips_planner_ros.validation.validator import validate
 
@@ -18,16 +18,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("kind", choices=("states", "plan", "table", "planning-graph"))
     add_task(parser)
     parser.add_argument(
-        "-o", "--output", type=_picture, required=True, metavar="FILE", help=", ".join(_FORMATS)
+        "-o",
+        "--output",
+        type=output_file(_FORMATS),
+        required=True,
+        metavar="FILE",
+        help=", ".join(_FORMATS),
     )
     parser.add_argument("--plan", metavar="PLAN", help="draw this plan, and find none")
     add_limits(parser)
-
-
-def _picture(text: str) -> Path:
-    if Path(text).suffix.lower() not in _FORMATS:
-        raise argparse.ArgumentTypeError(f"the name must end in {', '.join(_FORMATS)}")
-    return Path(text)
 
 
 def run(arguments: argparse.Namespace) -> Exit:
@@ -47,7 +46,12 @@ def run(arguments: argparse.Namespace) -> Exit:
             tell(f"{outcome.status}: {outcome.reason}")
             return EXIT_CODES[outcome.status]
     if kind == "planning-graph":
-        graph = planning_graph.draw_planning_graph(problem)
+        try:
+            budget = Budget(arguments.time_limit, arguments.memory_limit)
+            graph = planning_graph.draw_planning_graph(problem, budget)
+        except BudgetSpentError as spent:
+            tell(f"{spent.status}: {spent}")
+            return Exit.LIMIT
     elif kind == "states" or plan is None:
         graph = states.draw_states(problem, plan)
     else:

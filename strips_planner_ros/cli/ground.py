@@ -31,6 +31,8 @@ def run(arguments: argparse.Namespace) -> Exit:
     except BudgetSpentError as spent:
         progress.clear()
         tell(f"{spent.status}: {spent}")
+        if arguments.json:
+            show_json({"status": spent.status, "reason": str(spent)})
         return Exit.LIMIT
     progress.clear()
     by_action = Counter(dict.fromkeys(problem.domain.actions, 0))

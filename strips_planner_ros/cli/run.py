@@ -4,7 +4,7 @@ import argparse
 
 from strips_planner_ros.cli.arguments import add_robot, ros_arguments
 from strips_planner_ros.cli.console import Exit, tell
-from strips_planner_ros.cli.node import require_ros
+from strips_planner_ros.cli.extras import require_ros
 
 EXAMPLE = "strips-planner run robot.yaml --namespace rover"
 

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from strips_planner_ros.cli.arguments import add_node, load_task
 from strips_planner_ros.cli.console import Exit, report_diagnostics, show, tell
-from strips_planner_ros.cli.node import require_ros
+from strips_planner_ros.cli.extras import require_ros
 from strips_planner_ros.cli.warm_up import load_kernels
-from strips_planner_ros.model.errors import ModelError, PlannerError, UnsupportedError
+from strips_planner_ros.model.errors import ModelError, PlannerError, UnsupportedError, refusal
 
 if TYPE_CHECKING:
     from strips_planner_ros.cli.sessions import Session
@@ -32,8 +32,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     from strips_planner_ros.cli.sessions import FileSession, NodeSession
 
     if arguments.domain and not arguments.problem:
-        tell("error: a domain needs a problem")
-        return Exit.BAD_INPUT
+        raise refusal("a domain needs a problem")
     with ExitStack() as stack:
         session: Session
         if arguments.domain:

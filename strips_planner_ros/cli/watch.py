@@ -7,8 +7,9 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from strips_planner_ros.cli.arguments import add_node
-from strips_planner_ros.cli.console import Exit, tell
-from strips_planner_ros.cli.node import require_ros
+from strips_planner_ros.cli.console import Exit
+from strips_planner_ros.cli.extras import require_ros
+from strips_planner_ros.model.errors import refusal
 from strips_planner_ros.pddl.report import harmless
 
 if TYPE_CHECKING:
@@ -25,8 +26,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Exit:
     require_ros()
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        tell("error: watch needs a terminal; for a log, echo the topic ~/events")
-        return Exit.BAD_INPUT
+        raise refusal("watch needs a terminal", "for a log, echo the topic ~/events")
+    try:
+        curses.setupterm()
+    except curses.error:
+        raise refusal("watch does not know this terminal", "run `export TERM=xterm`") from None
     from strips_planner_ros.ros.client import PlannerClient
     from strips_planner_ros.ros.onlooker import Onlooker
 
