@@ -1,12 +1,12 @@
 """Finds an action that alone spoils an invariant such as "a box is in one place".
 
 Invariants are grown as in Fast Downward (Helmert 2009), but one action may be taken to delete a
-precondition that it leaves.
+precondition that it leaves. An action is also suspect if its like use up what it leaves.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from strips_planner_ros.analysis.outline import outline_of
@@ -41,9 +41,10 @@ class Omission(NamedTuple):
 def forgotten_deletes(domain: Domain, problem: Problem | None) -> list[Omission]:
     schemas = [_schema(outline_of(action)) for action in domain.actions.values()]
     pending: list[tuple[Invariant, Omission | None]] = [
-        (frozenset([(name, tuple(at for at in range(len(terms)) if at != counted))]), None)
-        for name, terms in dict.fromkeys(atom for schema in schemas for atom in schema.adds)
-        for counted in range(-1, len(terms))
+        (frozenset([(name, places)]), None)
+        for name, arity in dict.fromkeys((a[0], len(a[1])) for s in schemas for a in s.adds)
+        for counted in range(min(arity, _most_counted(arity)) + 1)
+        for places in combinations(range(arity), arity - counted)
     ]
     seen, found = set(pending), dict[str, Omission]()
     for invariant, omission in pending:
@@ -53,12 +54,32 @@ def forgotten_deletes(domain: Domain, problem: Problem | None) -> list[Omission]
             pending += fresh if len(pending) < _MOST_CANDIDATES else ()
         elif omission and _is_telling(invariant, omission, schemas, problem):
             found.setdefault(omission.action, omission)
+    for omission in _odd_ones_out(schemas):
+        found.setdefault(omission.action, omission)
     for schema in schemas:
         changes = changes_in(schema.action.effects)
         for atom in conjuncts(schema.action.precondition):
             if isinstance(atom, Atom) and atom in changes and Delete(atom) not in changes:
                 found.setdefault(schema.action.name, Omission(schema.action.name, atom, atom))
     return list(found.values())
+
+
+def _odd_ones_out(schemas: list[Schema]) -> Iterator[Omission]:
+    """Other actions add the same predicates from the same need, and they all use that up."""
+    used: set[object] = set()
+    kept: dict[object, dict[str, Omission]] = defaultdict(dict)
+    for action, needs, adds, deletes in schemas:
+        gains = frozenset(atom.predicate for atom in adds)
+        for need, added in product(needs, adds):
+            shared = tuple(term == other for term, other in product(need[1], added[1]))
+            pattern = need.predicate, added.predicate, shared, gains
+            if need in deletes:
+                used.add(pattern)
+            elif any(shared):
+                kept[pattern][action.name] = Omission(action.name, added, need)
+    for pattern, omissions in kept.items():
+        if pattern in used and len(omissions) == 1:
+            yield from omissions.values()
 
 
 def _schema(action: Action) -> Schema:
@@ -73,6 +94,11 @@ def _schema(action: Action) -> Schema:
         [atom for atom in adds if atom not in needs and atom not in deletes],
         [atom for atom in deletes if atom not in adds],
     )
+
+
+def _most_counted(arity: int) -> int:
+    """Beside a thing, two arguments may say how it is, such as the coordinates of its place."""
+    return 2 if arity > 2 else 1
 
 
 def _thing(invariant: Invariant, atom: Atom) -> tuple[str, ...] | None:
@@ -106,7 +132,7 @@ def _mended(
         elif atom.predicate not in dict(invariant) and len(invariant) < _MOST_PREDICATES:
             for places in permutations(range(len(atom.arguments)), len(thing)):
                 is_about_it = tuple(atom.arguments[place] for place in places) == thing
-                if is_about_it and len(atom.arguments) <= len(thing) + 1:
+                if is_about_it and len(atom[1]) - len(thing) <= _most_counted(len(atom[1])):
                     yield invariant | {(atom.predicate, places)}, excuse
 
 
@@ -117,6 +143,10 @@ def _is_telling(
     if not any(_flaws(invariant, None, schemas)):
         return False
     for schema in schemas:
+        needed = set(conjuncts(schema.action.precondition)).intersection(schema.needs)
+        things = [thing for atom in needed if (thing := _thing(invariant, atom)) is not None]
+        if len(set(things)) < len(things):
+            return False  # An action needs two of its facts at once.
         members = {
             atom.predicate: _thing(invariant, atom) for atom in schema.needs + schema.deletes
         }

@@ -2,8 +2,11 @@ import pytest
 
 from strips_planner_ros import api
 from strips_planner_ros.analysis import grounding_warnings
+from strips_planner_ros.analysis.forgotten_deletes import forgotten_deletes
 from strips_planner_ros.analysis.modelling import modelling_warnings
 from strips_planner_ros.model.budget import Budget
+from strips_planner_ros.model.errors import Source
+from strips_planner_ros.pddl.reader import parse_domain
 
 DOMAIN = """(define (domain yard) (:requirements :typing :numeric-fluents) (:types box place)
   (:predicates (at ?b - box ?p - place) (held ?b - box) (free) (road ?from ?to - place))
@@ -53,6 +56,29 @@ def test_a_correct_model_stays_quiet():
 def test_each_mistake_has_a_position_and_a_fix(old, new, line, words):
     (found,) = (warning for warning in warnings(old, new) if words in warning.message)
     assert (found.position.line, found.severity, bool(found.help)) == (line, "warning", True)
+
+
+def forgotten(actions, predicates):
+    text = f"(define (domain d) (:predicates {predicates}) {actions})"
+    found = forgotten_deletes(parse_domain(Source("domain", text)), None)
+    return [(omission.action, str(omission.kept)) for omission in found]
+
+
+def test_a_place_may_have_two_coordinates():
+    actions = """(:action go :parameters (?r ?x ?y ?u ?v)
+      :precondition (at ?r ?x ?y) :effect (at ?r ?u ?v))"""
+    assert forgotten(actions, "(at ?r ?x ?y)") == [("go", "(at ?r ?x ?y)")]
+
+
+def test_an_action_that_leaves_what_its_twin_uses_up_is_suspect():
+    actions = """
+      (:action bake :parameters (?x) :precondition (raw ?x) :effect (and (done ?x) (not (raw ?x))))
+      (:action fry :parameters (?x) :precondition (raw ?x) :effect (done ?x))"""
+    assert forgotten(actions, "(raw ?x) (done ?x)") == [("fry", "(raw ?x)")]
+
+
+def test_facts_that_an_action_needs_together_do_not_exclude_each_other():
+    assert modelling_warnings(api.example("sussman").domain) == []
 
 
 def test_an_explosion_is_blamed_on_its_free_parameters(monkeypatch):
