@@ -18,6 +18,8 @@ _MOST_CANDIDATES = 5000
 _MOST_PREDICATES = 5
 #: By predicate, the places of the arguments that name the thing of which at most one fact holds.
 Invariant = frozenset[tuple[str, tuple[int, ...]]]
+#: A needed and an added predicate, which of their arguments agree, and all predicates added.
+_Pattern = tuple[str, str, tuple[bool, ...], frozenset[str]]
 
 
 class Schema(NamedTuple):
@@ -66,8 +68,8 @@ def forgotten_deletes(domain: Domain, problem: Problem | None) -> list[Omission]
 
 def _odd_ones_out(schemas: list[Schema]) -> Iterator[Omission]:
     """Other actions add the same predicates from the same need, and they all use that up."""
-    used: set[object] = set()
-    kept: dict[object, dict[str, Omission]] = defaultdict(dict)
+    used: set[_Pattern] = set()
+    kept: dict[_Pattern, dict[str, Omission]] = defaultdict(dict)
     for action, needs, adds, deletes in schemas:
         gains = frozenset(atom.predicate for atom in adds)
         for need, added in product(needs, adds):
@@ -143,7 +145,7 @@ def _is_telling(
     if not any(_flaws(invariant, None, schemas)):
         return False
     for schema in schemas:
-        needed = set(conjuncts(schema.action.precondition)).intersection(schema.needs)
+        needed = set(schema.needs).intersection(conjuncts(schema.action.precondition))
         things = [thing for atom in needed if (thing := _thing(invariant, atom)) is not None]
         if len(set(things)) < len(things):
             return False  # An action needs two of its facts at once.

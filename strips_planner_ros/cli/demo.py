@@ -13,11 +13,14 @@ from pathlib import Path
 from strips_planner_ros.cli.arguments import add_json, output_file, positive_number
 from strips_planner_ros.cli.console import Exit, show, show_json, tell
 from strips_planner_ros.cli.extras import require_pillow, require_ros
-from strips_planner_ros.model.errors import refusal
+from strips_planner_ros.model.errors import Source, refusal
+from strips_planner_ros.model.options import Options
+from strips_planner_ros.pddl.reader import parse_domain, parse_problem, read_source
 from strips_planner_ros.pddl.report import harmless
-from strips_planner_ros.planners.registry import PLANNERS
+from strips_planner_ros.planners.registry import PLANNERS, check_fit
 from strips_planner_ros.ros.simulation.children import SimulationError
 from strips_planner_ros.ros.simulation.system import SIMULATORS, System
+from strips_planner_ros.sim.fleet.hall import DOMAIN, Hall
 from strips_planner_ros.sim.judge import Judge
 from strips_planner_ros.sim.scenario import SCENARIOS, load_scenario
 from strips_planner_ros.sim.story import Line
@@ -62,11 +65,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Exit:
     if arguments.scenario != FLEET:
         scenario = load_scenario(arguments.scenario, arguments.world, arguments.seed)
-        Judge(scenario, arguments.goal)  # Refuses a bad goal before anything starts.
+        problem = Judge(scenario, arguments.goal).problem  # Refuses a bad goal.
     elif arguments.sim != "builtin" or any(
         getattr(arguments, name) for name in ("record", "world", "goal", "speed")
     ):
         raise refusal("the fleet takes none of --sim gazebo, --record, --world, --goal and --speed")
+    else:
+        problem = parse_problem(
+            Source("hall", Hall(0).problem()), parse_domain(read_source(DOMAIN))
+        )
+    check_fit(problem, Options(planner=arguments.planner))
     if arguments.window and arguments.sim != "gazebo":
         raise refusal("only Gazebo has a window", "add --sim gazebo")
     if arguments.record:

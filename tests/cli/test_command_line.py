@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from strips_planner_ros import api
 from strips_planner_ros.cli.main import COMMANDS, main
+from strips_planner_ros.cli.sessions import FileSession
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = [sys.executable, "-m", "strips_planner_ros.cli"]
@@ -74,6 +76,38 @@ def test_a_missing_file_is_bad_input_and_its_name_stays_text(capsys):
 def test_a_senseless_limit_is_a_usage_error(option):
     with pytest.raises(SystemExit, match="2"):
         main(["solve", *LANES, option])
+
+
+@pytest.mark.parametrize(
+    ("module", "words", "command"),
+    [
+        ("rclpy", ["demo"], "pip install '.[ros]'"),
+        ("PIL", ["demo", "--record", "mission.gif"], "pip install 'pillow"),
+        ("z3", ["demo", "--planner", "smt"], "pip install 'strips_planner_ros[solvers]'"),
+    ],
+)
+def test_what_is_missing_is_named_before_anything_starts(
+    module, words, command, monkeypatch, capsys, tmp_path
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, module, None)
+    assert main(words) in (2, 13)
+    assert command in capsys.readouterr().err
+
+
+def test_a_limit_on_grounding_is_reported_as_json(capsys):
+    assert main(["ground", *LANES, "--time-limit=1e-9", "--json"]) == 11
+    assert json.loads(capsys.readouterr().out)["status"] == "out of time"
+
+
+def test_the_shell_keeps_every_digit_and_the_constraints_of_its_problem():
+    domain = """(define (domain d) (:predicates (a) (b)) (:functions (f))
+      (:action both :effect (and (a) (b))))"""
+    problem = """(define (problem p) (:domain d) (:init (= (f) 1234567.5)) (:goal (and))
+      (:constraints (always (not (b)))))"""
+    session = FileSession(api.parse(domain, problem))
+    assert session.facts() == ["(= (f) 1234567.5)"]
+    assert session.plan("(a)").startswith("unsolvable")
 
 
 def test_reading_and_validating_import_no_kernels(plan):
