@@ -20,12 +20,12 @@ class Clock:
     offset: float = 0.0
     is_set: bool = False
 
-    def advance(self, now: Now) -> bool:
+    def advance(self, now: Now, *, has_leapt: bool = False) -> bool:
         """Returns whether ROS time jumped back."""
         jumped_back = self.is_set and now.ros < self.ros
         if jumped_back or not self.is_set:
             self.offset = self.elapsed - now.ros
-        elif self.ros == 0.0:
+        elif has_leapt or self.ros == 0.0:
             # Simulated time reads zero until the first /clock message, however late that is.
             passed = max(min(now.ros, now.steady - self.steady), 0.0)
             self.offset = self.elapsed + passed - now.ros

@@ -1,5 +1,6 @@
 """What the parts of the executive share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from strips_planner_ros.execution.acting import Actor
@@ -55,6 +56,15 @@ class Context:
     @property
     def robot_types(self) -> tuple[str, ...]:
         return tuple(kind.lower() for kind in self.settings.robot_types)
+
+    def robots_among(self, names: Iterable[str]) -> tuple[str, ...]:
+        objects, supertypes = self.world.objects, self.usage.domain.supertypes
+        wanted = self.robot_types
+        return tuple(
+            name
+            for name in dict.fromkeys(names)
+            if any(not supertypes[kind].isdisjoint(wanted) for kind in objects.get(name, ()))
+        )
 
     def notify(self, topic: Topic, message: str, step: str = "") -> None:
         self.commands.append(Notice(topic, message, step))

@@ -24,7 +24,6 @@ class Dispatcher:
     ) -> None:
         self._context, self._runner, self._desk = context, runner, desk
         self._foresight, self._recovery = foresight, recovery
-        self._robot_types = frozenset(context.robot_types)
 
     def advance(self, mission: Mission, agenda: Agenda) -> None:
         mission.wake = NEVER
@@ -41,7 +40,7 @@ class Dispatcher:
         blocked: tuple[str, UnmetError] | None = None
         for place in tuple(agenda.ready):
             step = agenda.steps[agenda.table.rows[place].slot.step]
-            robots = self._robots(step)
+            robots = self._context.robots_among(step.arguments)
             if any(self._contends(mission, agenda, place, robots, other) for other in executions):
                 continue
             if not clock.passed(earliest := self._earliest(mission, agenda, place, step)):
@@ -55,16 +54,6 @@ class Dispatcher:
             self._wait(mission, *blocked)
         else:
             mission.blocked_since = NEVER
-
-    def _robots(self, step: Step) -> tuple[str, ...]:
-        signature = self._context.world.signature
-        supertypes = signature.domain.supertypes
-        return tuple(
-            name
-            for name in dict.fromkeys(step.arguments)
-            for kinds in [signature.objects.get(name, ())]
-            if any(not self._robot_types.isdisjoint(supertypes[kind]) for kind in kinds)
-        )
 
     def _contends(
         self,

@@ -64,6 +64,7 @@ class GoalRequested:
     deadline: float = 0.0
     optimal: bool = False
     planner: str = ""
+    improvement_time: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,6 +165,11 @@ class Deactivated:
 
 
 @dataclass(frozen=True, slots=True)
+class ClockSet:
+    """The system's clock was put forward, so only the steady clock says how much time passed."""
+
+
+@dataclass(frozen=True, slots=True)
 class Restarted:
     """The first event in a new process, after the state was restored from a journal."""
 
@@ -188,6 +194,7 @@ Event: TypeAlias = (
     | Stopped
     | Resumed
     | Deactivated
+    | ClockSet
     | Restarted
     | Tick
 )

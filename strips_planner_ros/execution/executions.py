@@ -19,6 +19,7 @@ class Cause(StrEnum):
     """Why a step is being cancelled. For the last two it may as well run to its end."""
 
     CONTROL = "control"
+    RESTART = "restart"
     TIMEOUT = "timeout"
     INVARIANT = "invariant"
     NEEDLESS = "needless"

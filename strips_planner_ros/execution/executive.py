@@ -12,7 +12,6 @@ from strips_planner_ros.execution import checkpoint, intake
 from strips_planner_ros.execution.acting import Actor
 from strips_planner_ros.execution.clock import NEVER, Clock
 from strips_planner_ros.execution.commands import (
-    CancelStep,
     Command,
     GoalEnded,
     Notice,
@@ -26,6 +25,7 @@ from strips_planner_ros.execution.desk import Desk, Hold, Ledger
 from strips_planner_ros.execution.dispatcher import Dispatcher
 from strips_planner_ros.execution.evaluator import Evaluator
 from strips_planner_ros.execution.events import (
+    ClockSet,
     Deactivated,
     Event,
     GoalCancelled,
@@ -63,7 +63,7 @@ from strips_planner_ros.execution.table import Part
 from strips_planner_ros.execution.usage import Usage
 from strips_planner_ros.execution.views import Answer, Health, Phase, PlanView
 from strips_planner_ros.execution.world import Belief, World
-from strips_planner_ros.model.errors import Diagnostic, ModelError
+from strips_planner_ros.model.errors import Diagnostic, ModelError, refusal
 from strips_planner_ros.model.formulas import Atom
 from strips_planner_ros.model.problem import Problem
 
@@ -72,7 +72,10 @@ _REVIEW_INTERVAL = 0.5
 
 
 class Executive:
-    """Raises ``ModelError`` if the settings name what the domain lacks."""
+    """``saved`` is a ``snapshot`` of an executive with the same problem.
+
+    Raises ``ModelError`` if the settings name what the domain lacks.
+    """
 
     def __init__(
         self,
@@ -103,18 +106,13 @@ class Executive:
         if state.ledger.mission:
             state.ledger.mission.index(context.usage)
 
-    @classmethod
-    def restore(cls, problem: Problem, settings: Settings, data: dict[str, Any]) -> "Executive":
-        """From a ``snapshot`` of an executive with the same problem."""
-        return cls(problem, settings, data)
-
     def snapshot(self) -> dict[str, Any]:
         return checkpoint.save(self._state, self.world)
 
     def step(self, event: Event, now: Now) -> list[Command]:
         context = self._context
         context.commands = []
-        self._pass_time(now, is_restart=isinstance(event, Restarted))
+        self._pass_time(now, event)
         try:
             self._handle(event)
         except ModelError as error:
@@ -124,12 +122,12 @@ class Executive:
         self._settle()
         return context.commands
 
-    def _pass_time(self, now: Now, *, is_restart: bool) -> None:
+    def _pass_time(self, now: Now, event: Event) -> None:
         context, timetable = self._context, self._context.timetable
-        if context.clock.advance(now):
+        if context.clock.advance(now, has_leapt=isinstance(event, ClockSet)):
             context.sensing.forget_stamps()
             context.notify(Topic.CLOCK, f"ROS time jumped back to {now.ros:.3f}")
-        if is_restart:
+        if isinstance(event, Restarted):
             return
         for source in context.sensing.tick():
             message = f"the source '{source}' is silent, so what it reported is unknown"
@@ -157,6 +155,8 @@ class Executive:
                 runner.hear_from(event.execution_id, is_feedback=isinstance(event, StepProgressed))
             case Tick():
                 pass
+            case ClockSet():
+                self._context.notify(Topic.CLOCK, "the system's clock was put forward")
             case Updated():
                 intake.update(self._context, event)
             case PlanningEnded():
@@ -202,7 +202,7 @@ class Executive:
         context = self._context
         try:
             if not all(t >= 0.0 for t in (request.wait, request.time_limit, request.deadline)):
-                raise ModelError([Diagnostic("a goal's times must be numbers, none negative")])
+                raise refusal("a goal's times must be numbers, none negative")
             goal, constraints = read_goal(request.goal, self._loaded, self.world.signature)
             require_tractable(goal, constraints, context.evaluator.state)
         except ModelError as error:
@@ -245,7 +245,7 @@ class Executive:
             self._context.notify(Topic.CONTROL, "resumed")
 
     def _restart(self) -> None:
-        """What was running has lost its client, and nobody knows how far it got."""
+        """What was running has lost its client. Its skill may still say how it ended."""
         context, ledger, runner = self._context, self._ledger, self._runner
         was_busy = bool(ledger.mission or runner.executions or ledger.closing)
         context.sensing.restart()
@@ -253,9 +253,9 @@ class Executive:
             if execution.status is StepStatus.CONFIRMING:
                 execution.due = context.clock.elapsed + self.settings.effect_timeout
                 continue
-            context.commands.append(CancelStep(execution.id, "the planner was restarted"))
-            execution.cause = Cause.CONTROL
-            runner.give_up(execution, is_lost=False)
+            # Its deadline was on the steady clock of another process.
+            execution.steady_due = NEVER
+            runner.cancel(execution, Cause.RESTART, "the planner was restarted")
         if mission := ledger.mission:
             mission.search, mission.impasse, mission.rest_until_steady = None, None, 0.0
             mission.is_upset = ledger.is_restored = True
@@ -372,6 +372,9 @@ class Executive:
         ledger = self._ledger
         statuses, execution_ids = tuple(ledger.statuses), tuple(ledger.execution_ids)
         return replace(ledger.plan, statuses=statuses, execution_ids=execution_ids)
+
+    def robots(self) -> tuple[str, ...]:
+        return self._context.robots_among(self.world.objects)
 
     def health(self) -> tuple[Health, ...]:
         return health(self._context, self._ledger, self.phase)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 from strips_planner_ros.execution.acting import UnmetError
 from strips_planner_ros.execution.agenda import Agenda
@@ -10,7 +10,7 @@ from strips_planner_ros.execution.context import Context
 from strips_planner_ros.execution.evaluator import Writes
 from strips_planner_ros.execution.executions import Execution
 from strips_planner_ros.execution.history import History
-from strips_planner_ros.execution.mission import Mission
+from strips_planner_ros.execution.mission import MOST_CASES, Mission
 from strips_planner_ros.execution.projection import Projection
 from strips_planner_ros.execution.runner import Runner
 from strips_planner_ros.execution.schedule import as_planned, counted, in_series, resumed
@@ -18,7 +18,8 @@ from strips_planner_ros.execution.situation import Situation
 from strips_planner_ros.execution.table import Part, Slot, TriangleTable, without_loops
 from strips_planner_ros.execution.usage import formulas_of
 from strips_planner_ros.execution.world import Key
-from strips_planner_ros.model.formulas import TOTAL_COST, Atom, Fluent, Formula
+from strips_planner_ros.model.errors import refusal
+from strips_planner_ros.model.formulas import TOTAL_COST, Atom, Fluent, Formula, Not, conjuncts
 from strips_planner_ros.model.options import Options
 from strips_planner_ros.model.plan import Step
 from strips_planner_ros.model.problem import Constraint, TimedChange
@@ -199,7 +200,7 @@ class Foresight:
         return metric is not None and (wanted or metric.maximize)
 
     def present(self, goal: Formula, constraints: tuple[Constraint, ...]) -> Situation:
-        """The task of reaching a goal from the state at hand."""
+        """The task of reaching a goal from the state at hand. Raises ``ModelError``."""
         context = self._context
         settings, timetable = context.settings, context.timetable
         now = context.clock.elapsed if timetable.is_started else 0.0
@@ -215,7 +216,7 @@ class Foresight:
                 constraints=constraints,
                 timed_changes=self._timed_from(timetable.next, now),
             ),
-            frozenset(self._unknown_atoms([goal, *formulas_of(constraints)], constraints)),
+            frozenset(self._unknown_atoms(goal, constraints)),
             frozenset(context.world.sensed),
             absent=tuple(self.absent),
             options=Options(settings.planner),
@@ -238,7 +239,9 @@ class Foresight:
             projection.finish(ends)
             situation = self.present(mission.goal, history.residue(time))
         timed = self._timed_from(projection.next_timed, origin)
-        improvement = 0.0 if mission.plans else context.settings.improvement_time
+        improvement = 0.0 if mission.plans else request.improvement_time
+        if improvement is None:
+            improvement = context.settings.improvement_time
         planner = request.planner or context.settings.planner
         return replace(
             situation,
@@ -259,19 +262,24 @@ class Foresight:
             if all(name in objects for name in changed_key(timed.change).arguments)
         )
 
-    def _unknown_atoms(
-        self, formulas: list[Formula], constraints: tuple[Constraint, ...]
-    ) -> Iterator[Atom]:
+    def _unknown_atoms(self, goal: Formula, constraints: tuple[Constraint, ...]) -> Iterator[Atom]:
         """Only those that something needs to be false: for the rest, not being true is enough."""
         world, usage, evaluator = self._context.world, self._context.usage, self._context.evaluator
-        names = (
-            usage.falsity_matters | usage.negated(formulas) | usage.names(formulas_of(constraints))
-        )
-        predicates = usage.domain.predicates
-        atoms = [key for key in world.unknown() if isinstance(key, Atom) and key[0] in names]
-        for name in names & predicates.keys():
+        atoms, rest = [], []
+        for part in conjuncts(goal):
+            match part:
+                case Not(Atom() as atom) if atom.predicate not in usage.domain.derived:
+                    atoms.append(atom)
+                case _:
+                    rest.append(part)
+        names = usage.falsity_matters | usage.negated(rest) | usage.names(formulas_of(constraints))
+        atoms += (key for key in world.unknown() if isinstance(key, Atom) and key[0] in names)
+        for name in sorted(names & usage.domain.predicates.keys()):
             if not world.is_closed(name):
-                atoms += world.atoms(name)
+                atoms += islice(world.atoms(name), MOST_CASES + 1)
+                if len(atoms) > MOST_CASES:
+                    message = f"more than {MOST_CASES:,} '{name}' facts may be unknown"
+                    raise refusal(message, f"publish an observation that is a snapshot of '{name}'")
         return (atom for atom in atoms if evaluator.get(atom) is None)
 
 

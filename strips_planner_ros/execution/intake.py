@@ -1,7 +1,6 @@
 """Takes updates and observations into the world, each whole or not at all."""
 
 import math
-from typing import NoReturn
 
 from strips_planner_ros.execution.context import Context
 from strips_planner_ros.execution.evaluator import Evaluator
@@ -10,15 +9,15 @@ from strips_planner_ros.execution.reading import ObservationReader, Reading, rea
 from strips_planner_ros.execution.runner import Runner
 from strips_planner_ros.execution.sensing import Report
 from strips_planner_ros.execution.settings import Settings
-from strips_planner_ros.model.errors import Diagnostic, ModelError
+from strips_planner_ros.execution.world import World
+from strips_planner_ros.model.errors import refusal
+from strips_planner_ros.model.formulas import Atom
 from strips_planner_ros.model.problem import Domain
-from strips_planner_ros.pddl.checker import suggestion
+from strips_planner_ros.pddl.checker import MAX_OBJECTS, suggestion
 
 UPDATE = "an update"
-
-
-def _refuse(message: str, advice: str = "") -> NoReturn:
-    raise ModelError([Diagnostic(message, help=advice)])
+MOST_BELIEFS = 2_000_000
+MOST_PATTERNS = 10_000
 
 
 def update(context: Context, event: Updated) -> None:
@@ -32,17 +31,17 @@ def update(context: Context, event: Updated) -> None:
 def observe(context: Context, runner: Runner, reader: ObservationReader, event: Observed) -> None:
     settings, ahead = context.settings, event.stamp - context.clock.ros
     if not (0.0 <= event.confidence <= 1.0):
-        _refuse(f"the confidence is {event.confidence}, not from 0 to 1")
+        raise refusal(f"the confidence is {event.confidence}, not from 0 to 1")
     if not (0.0 <= event.stamp < math.inf and event.lifetime >= 0.0):
-        _refuse("the stamp and the lifetime must be numbers that are not negative")
+        raise refusal("the stamp and the lifetime must be numbers that are not negative")
     if event.stamp and ahead > settings.future_tolerance:
         advice = "synchronise the clocks, and set use_sim_time alike in every node"
-        _refuse(f"the stamp from '{event.source}' lies {ahead:.3f} s in the future", advice)
+        raise refusal(f"the stamp from '{event.source}' lies {ahead:.3f} s in the future", advice)
     reading, covers = reader.read(event)
     if event.confidence < settings.minimum_confidence:
-        context.sensing.hear(event.source).unsure += 1
+        context.sensing.ignore(event.source)
         return
-    _declare(context, reading)
+    _declare(context, reading, covers)
     report = Report(
         event.source, event.stamp, event.confidence, event.lifetime, reading.values, covers
     )
@@ -50,10 +49,23 @@ def observe(context: Context, runner: Runner, reader: ObservationReader, event: 
     _remove(context, reading)
 
 
-def _declare(context: Context, reading: Reading) -> None:
+def _declare(context: Context, reading: Reading, covers: tuple[Atom, ...] = ()) -> None:
+    _require_room(context.world, reading, covers)
     if reading.signature is not context.world.signature:
         context.world.declare(reading.signature)
         context.evaluator = Evaluator.of_world(context.world)
+
+
+def _require_room(world: World, reading: Reading, covers: tuple[Atom, ...]) -> None:
+    """What is there already can always be changed, or removed."""
+    if len(reading.signature.objects) > MAX_OBJECTS:
+        raise refusal(f"the world would have more than the limit of {MAX_OBJECTS:,} objects")
+    room = MOST_BELIEFS - len(world.beliefs)
+    if len(reading.values) > room and len(reading.values.keys() - world.beliefs) > max(room, 0):
+        raise refusal(f"the world would have more than the limit of {MOST_BELIEFS:,} facts")
+    new = {pattern for pattern in covers if pattern not in world.covers.get(pattern.predicate, ())}
+    if new and len(new) + sum(map(len, world.covers.values())) > MOST_PATTERNS:
+        raise refusal(f"snapshots would have more than the limit of {MOST_PATTERNS:,} patterns")
 
 
 def _remove(context: Context, reading: Reading) -> None:
@@ -73,7 +85,7 @@ def configured(settings: Settings, setting: str, domain: Domain) -> list[str]:
     names = [entry.partition("=")[0].strip().lower() for entry in entries]
     for name in names:
         if name not in known:
-            _refuse(f"the setting '{setting}' cannot take '{name}'", suggestion(name, known))
+            raise refusal(f"the setting '{setting}' cannot take '{name}'", suggestion(name, known))
     return names
 
 
@@ -85,5 +97,5 @@ def lifetimes(settings: Settings, domain: Domain) -> dict[str, float]:
         except ValueError:
             found[name] = 0.0
         if not found[name] > 0.0:
-            _refuse(f"the setting 'lifetimes' has '{entry}'", f"write it as '{name}=2.5'")
+            raise refusal(f"the setting 'lifetimes' has '{entry}'", f"write it as '{name}=2.5'")
     return found

@@ -40,6 +40,7 @@ class Journal:
         self._size_limit = size_limit * _MEGABYTE
         self._since_checkpoint = 0
         self._checkpoint_waiting = False
+        self._has_gap = False
         self._waiting: list[tuple[Record, Receipt | None]] = []
         self._lock = Lock()
         self._wanted = Event()
@@ -65,11 +66,13 @@ class Journal:
     def append(self, record: Record, receipt: Receipt | None = None) -> None:
         """With a ``receipt`` the record is synced at once; else it is written within 0.1 s."""
         with self._lock:
-            self._checkpoint_waiting |= isinstance(record, Checkpoint)
+            if isinstance(record, Checkpoint):
+                self._checkpoint_waiting, self._has_gap = True, False
             if len(self._waiting) < _MOST_WAITING or receipt or isinstance(record, Checkpoint):
                 self._waiting.append((record, receipt))
             else:
                 self.fault = f"{self.path} cannot be used: the disk is too slow"
+                self._has_gap = True
         if receipt:
             self._wanted.set()
 
@@ -115,9 +118,12 @@ class Journal:
                     self._insert(record)
         except JournalError as error:
             self.fault = str(error)
+        except Exception as error:  # Were this thread to die, no receipt would ever come.
+            self.fault = f"{self.path} cannot be written: {error!r}"
         else:
-            if mending:
-                self.fault = ""
+            with self._lock:
+                if mending and not self._has_gap:
+                    self.fault = ""
         if checkpoints:
             self._checkpoint_waiting = False
 

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -168,13 +168,12 @@ def read_journal(path: Path) -> Iterator[JournalReader]:
     """Open a journal without changing it. Every fault in it comes out as a ``JournalError``."""
     if not path.is_file():
         raise JournalError(f"{path}: no such file")
-    with journal_errors(path):
-        connection = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
-        try:
-            connection.execute("BEGIN")
-            yield JournalReader(path, connection)
-        finally:
-            connection.close()
+    # A long reading of the file itself would keep a running node from emptying its log.
+    with journal_errors(path), closing(sqlite3.connect("")) as copy:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as original:
+            original.execute("PRAGMA schema_version")  # A backup would wait for ever on a lock.
+            original.backup(copy)
+        yield JournalReader(path, copy)
 
 
 @contextmanager

@@ -3,6 +3,8 @@
 import fcntl
 import glob
 import os
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -52,6 +54,7 @@ def recover(path: Path, header: Header, problem: Problem, restore: bool = True) 
     if not path.exists():
         return Recovery()
     try:
+        _roll_back(path)
         with read_journal(path) as journal:
             if journal.is_blank():
                 return Recovery()
@@ -66,6 +69,13 @@ def recover(path: Path, header: Header, problem: Problem, restore: bool = True) 
         for suffix in ("", *_SIDE_FILES):
             Path(f"{oldest}{suffix}").unlink(missing_ok=True)
     return Recovery(news=f"Starting a new journal, as {objection}. The old one is kept as {kept}")
+
+
+def _roll_back(path: Path) -> None:
+    """A power cut as the log is switched on or off leaves a change that only a writer can undo."""
+    if Path(f"{path}-journal").exists():
+        with journal_errors(path), closing(sqlite3.connect(path)) as connection:
+            connection.execute("PRAGMA schema_version")
 
 
 def _objection(journal: JournalReader, header: Header, problem: Problem, restore: bool) -> str:
@@ -84,7 +94,7 @@ def _restored(journal: JournalReader, problem: Problem) -> Recovery:
     for number, record in journal.records(journal.latest_checkpoint()):
         try:
             if isinstance(record, Checkpoint):
-                executive = Executive.restore(problem, record.settings, record.state)
+                executive = Executive(problem, record.settings, record.state)
                 macros = record.macros
             elif executive:
                 executive.step(record.event, record.now)

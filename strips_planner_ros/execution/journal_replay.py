@@ -25,7 +25,7 @@ def replay(journal: JournalReader) -> Iterator[Replayed]:
     """Nothing is planned or sent: plans and results are among the recorded events."""
     for number, record in journal.records():
         if isinstance(record, Checkpoint):
-            executive = Executive.restore(journal.problem, record.settings, record.state)
+            executive = Executive(journal.problem, record.settings, record.state)
         else:
             commands = tuple(executive.step(record.event, record.now))
             yield Replayed(number, record, commands, executive)

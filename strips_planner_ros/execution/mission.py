@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from strips_planner_ros.execution.agenda import Agenda
 from strips_planner_ros.execution.clock import NEVER
@@ -12,12 +12,21 @@ from strips_planner_ros.execution.events import GoalRequested
 from strips_planner_ros.execution.history import History
 from strips_planner_ros.execution.usage import Usage, formulas_of, has_quantifier, objects_in
 from strips_planner_ros.execution.world import Key
-from strips_planner_ros.model.errors import Diagnostic, ModelError, Source
-from strips_planner_ros.model.formulas import Forall, Formula, Parameter, conjunction
+from strips_planner_ros.model.errors import Source, refusal
+from strips_planner_ros.model.formulas import (
+    And,
+    Exists,
+    Forall,
+    Formula,
+    Or,
+    Parameter,
+    conjunction,
+)
 from strips_planner_ros.model.plan import Step
 from strips_planner_ros.model.problem import Constraint, Problem
 from strips_planner_ros.model.substitution import free_variables
 from strips_planner_ros.pddl.reader import parse_goal
+from strips_planner_ros.validation.normal_form import normal_form
 from strips_planner_ros.validation.semantics import State, TooMuchWorkError
 from strips_planner_ros.validation.trajectory import condition_of, is_final
 
@@ -36,11 +45,10 @@ class Exclusion:
 
 @dataclass(slots=True)
 class Search:
-    """A request for a plan whose time zero is ``origin``, made at that revision of the world."""
+    """A request for a plan whose time zero is ``origin``."""
 
     request_id: int
     origin: float
-    revision: int
 
 
 @dataclass(slots=True)
@@ -124,7 +132,7 @@ def read_goal(
     for name in objects_in([goal, *formulas_of(constraints)]):
         if name not in signature.objects:
             message = f"the loaded problem's goal or constraints name '{name}', which was removed"
-            raise ModelError([Diagnostic(message)])
+            raise refusal(message)
     final = [c for c in constraints if is_final(c) and not c.preference]
     demands = [
         Forall(c.variables, condition_of(c.modalities))
@@ -135,13 +143,33 @@ def read_goal(
     return conjunction([goal, *demands]), tuple(c for c in constraints if c not in final)
 
 
+def with_goal(problem: Problem, text: str) -> Problem:
+    """Raises ``ModelError``."""
+    goal, constraints = read_goal(text, problem, problem)
+    # The domain's own constraints are among them, and must not count twice.
+    own = tuple(c for c in constraints if c not in problem.domain.constraints)
+    return replace(problem, goal=goal, constraints=own)
+
+
 def require_tractable(goal: Formula, constraints: tuple[Constraint, ...], state: State) -> None:
     """Raises ``ModelError`` if watching the goal would hold up everything else."""
 
     def cases(variables: Iterable[Parameter]) -> int:
         return math.prod(len(state.store.members(variable.types)) for variable in variables)
 
+    def width(formula: Formula) -> int:
+        """A part that is false now hides the work that it will be to prove the others."""
+        match formula:
+            case Forall(variables, body):
+                return cases(variables) * max(width(body), 1)
+            case Exists(_, body):
+                return width(body)
+            case And(parts) | Or(parts):
+                return sum(map(width, parts))
+        return 0
+
     count = sum(cases((*c.variables, *m.variables)) for c in constraints for m in c.modalities)
+    count += sum(width(normal_form(formula)) for formula in (goal, *formulas_of(constraints)))
     try:
         with state.work_limit(MOST_CASES):
             for formula in (goal, *formulas_of(c for c in constraints if not c.variables)):
@@ -152,4 +180,4 @@ def require_tractable(goal: Formula, constraints: tuple[Constraint, ...], state:
         count = MOST_CASES + 1
     if count > MOST_CASES:
         message = f"the goal ranges over more than {MOST_CASES:,} combinations of objects"
-        raise ModelError([Diagnostic(message, help="use fewer quantifiers, or narrower types")])
+        raise refusal(message, "use fewer quantifiers, or narrower types")

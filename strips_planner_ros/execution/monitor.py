@@ -13,10 +13,12 @@ from strips_planner_ros.execution.desk import Desk
 from strips_planner_ros.execution.events import Ending
 from strips_planner_ros.execution.executions import Cause, Execution, News
 from strips_planner_ros.execution.foresight import Foresight
-from strips_planner_ros.execution.mission import Exclusion, Mission
+from strips_planner_ros.execution.mission import Exclusion, Mission, require_tractable
+from strips_planner_ros.execution.reading import explained
 from strips_planner_ros.execution.recovery import Recovery
 from strips_planner_ros.execution.runner import Runner
 from strips_planner_ros.execution.world import Changes, Key
+from strips_planner_ros.model.errors import ModelError
 from strips_planner_ros.model.formulas import Fluent
 
 # Steady seconds for a skill that has rejected a step to become free.
@@ -50,6 +52,12 @@ class Monitor:
         context = self._context
         if gone := [name for name in changes.removed if name in mission.objects]:
             self._desk.close(Result.UNSOLVABLE, f"the goal names '{gone[0]}', which was removed")
+            return False
+        try:
+            if mission.quantifies:
+                require_tractable(mission.goal, mission.constraints, context.evaluator.state)
+        except ModelError as error:
+            self._desk.close(Result.INVALID_GOAL, f"with the new objects, {explained(error)}")
             return False
         mission.history.ground(mission.constraints, context.world.signature, context.usage)
         mission.is_stirred = True

@@ -2,7 +2,7 @@
 
 from strips_planner_ros.execution.context import Context
 from strips_planner_ros.execution.views import Answer
-from strips_planner_ros.model.errors import Diagnostic, ModelError, Source
+from strips_planner_ros.model.errors import Source, refusal
 from strips_planner_ros.model.formulas import Atom, Fluent, Formula, Not, Parameter
 from strips_planner_ros.model.problem import Domain
 from strips_planner_ros.model.substitution import free_variables, leaves
@@ -15,10 +15,7 @@ _MOST_DOUBTFUL_CANDIDATES = 20_000
 
 
 def answer(text: str, context: Context, limit: float) -> Answer:
-    """Raises ``ModelError``. It stops at one binding more than ``limit``, to show the excess.
-
-    Unknown bindings are listed only where that takes little work.
-    """
+    """Raises ``ModelError``. It stops at one binding more than ``limit``, to show the excess."""
     state, world = context.evaluator.state, context.world
     formula = parse_formula(Source("query", text), state.problem, free_variables=True)
     names = free_variables(formula)
@@ -33,21 +30,20 @@ def answer(text: str, context: Context, limit: float) -> Answer:
             found = state.bindings(formula, variables, limit=limit + 1)
     except TooMuchWorkError:
         message = f"the query tries more than {MOST_CANDIDATES:,} combinations of objects"
-        raise ModelError([Diagnostic(message, help="name more of its objects")]) from None
+        raise refusal(message, "name more of its objects") from None
     rows = tuple(tuple(binding.values()) for binding in found)
     read = context.usage.names([formula])
     is_closed = all(
         name in state.problem.domain.predicates and world.is_closed(name) for name in read
     )
-    if is_closed and not any(key[0] in read for key in world.unknown()):
+    if rows or (is_closed and not any(key[0] in read for key in world.unknown())):
         return Answer(bool(rows), names, rows)
     try:
         with state.work_limit(_MOST_DOUBTFUL_CANDIDATES):
-            possible = state.bindings(Not(formula), variables, failing=True, limit=2 * limit + 2)
+            possible = state.bindings(Not(formula), variables, failing=True, limit=1)
     except TooMuchWorkError:
-        return Answer(True if rows else None, names, rows)
-    doubtful = tuple(tuple(case.values()) for case in possible if not state.holds(formula, case))
-    return Answer(True if rows else None if doubtful else False, names, rows, doubtful)
+        return Answer(None, names)
+    return Answer(None if possible else False, names)
 
 
 def _kinds(formula: Formula, domain: Domain) -> dict[str, tuple[str, ...]]:

@@ -1,20 +1,28 @@
 """Checks the text of a statement in full, so that none is ever half applied."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from operator import attrgetter
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn, TypeVar
 
 from strips_planner_ros.execution.events import Observed, Statement, Updated
 from strips_planner_ros.execution.world import Key, Value, World
 from strips_planner_ros.model.errors import Diagnostic, ModelError, Position, Source
-from strips_planner_ros.model.formulas import Assignment, Atom, Change, Delete, Fluent
+from strips_planner_ros.model.formulas import Assignment, Atom, Delete
 from strips_planner_ros.model.problem import Problem
 from strips_planner_ros.pddl.checker import suggestion
 from strips_planner_ros.pddl.reader import parse_changes, parse_formula, parse_objects
 from strips_planner_ros.pddl.report import render
 
+T = TypeVar("T")
+
+_ENTRIES_AT_ONCE = 500
+# Names that end in their type, so that the next entry's type cannot reach back to them.
+_TYPED = re.compile(r"[\w -]*\w - \w[\w-]*")
 # In characters of text.
 _MOST_REMEMBERED, _SIZE_OF_ENTRY = 200_000, 100
 _texts_of = attrgetter("facts", "unknown_facts", "objects", "removed_objects", "covers")
@@ -65,9 +73,9 @@ def read_statement(statement: Statement, world: World) -> Reading:
     """As in an action's effect, a fact that is both added and deleted ends up true."""
     signature = _with_objects(statement.objects, world.signature)
     values: dict[Key, Value | None] = {}
-    for index, text in enumerate(statement.unknown_facts):
-        values.update(dict.fromkeys(_keys(f"unknown[{index}]", text, signature)))
-    for change in _changes(statement.facts, signature):
+    for key in _read_all("unknown", statement.unknown_facts, partial(_keys, signature)):
+        values[key] = None
+    for change in _read_all("facts", statement.facts, lambda text: parse_changes(text, signature)):
         if isinstance(change, Atom):
             values[change] = True
         elif isinstance(change, Delete):
@@ -79,32 +87,34 @@ def read_statement(statement: Statement, world: World) -> Reading:
     return Reading(signature, values, _removed(statement, signature))
 
 
-def _changes(texts: Sequence[str], signature: Problem) -> Sequence[Change]:
-    """Read at one go for speed, and one by one only to say which entry is at fault."""
-    if len(texts) > 1 and all(text.count("(") == text.count(")") for text in texts):
-        try:
-            return parse_changes(Source("facts", "\n".join(texts)), signature)
-        except ModelError:
-            pass
-    return [
-        change
-        for index, text in enumerate(texts)
-        for change in parse_changes(Source(f"facts[{index}]", text), signature)
-    ]
+def _read_all(
+    field: str,
+    texts: Sequence[str],
+    read: Callable[[Source], Iterable[T]],
+    is_whole: Callable[[str], object] = lambda text: text.count("(") == text.count(")"),
+) -> list[T]:
+    """Read many entries at one go for speed, and one by one only to say which is at fault."""
+    found: list[T] = []
+    for start in range(0, len(texts), _ENTRIES_AT_ONCE):
+        some = texts[start : start + _ENTRIES_AT_ONCE]
+        if len(some) > 1 and all(map(is_whole, some)):
+            with suppress(ModelError):
+                found += read(Source(field, "\n".join(some)))
+                continue
+        for index, text in enumerate(some, start):
+            found += read(Source(f"{field}[{index}]", text))
+    return found
 
 
-def _fluent(name: str, text: str, signature: Problem) -> Fluent:
-    changes = parse_changes(Source(name, f"(= {text} 0)"), signature)
-    if len(changes) != 1 or not isinstance(changes[0], Assignment):
-        _refuse(name, text, "expected one function, such as (charge rover)")
-    return changes[0].fluent
-
-
-def _keys(name: str, text: str, signature: Problem) -> list[Key]:
-    head = text.lower().replace("(", " ").replace(")", " ").split()[:1]
+def _keys(signature: Problem, source: Source) -> list[Key]:
+    name, text = source
+    head = text.lower().replace("(", " ").replace(")", " ").split(maxsplit=1)[:1]
     if head and head[0] in signature.domain.functions:
-        return [_fluent(name, text, signature)]
-    changes = parse_changes(Source(name, text), signature)
+        changes = parse_changes(Source(name, f"(= {text} 0)"), signature)
+        if len(changes) != 1 or not isinstance(changes[0], Assignment):
+            _refuse(name, text, "expected one function, such as (charge rover)")
+        return [changes[0].fluent]
+    changes = parse_changes(source, signature)
     atoms: list[Key] = [change for change in changes if isinstance(change, Atom)]
     if len(atoms) != len(changes):
         _refuse(name, text, "expected a plain fact, such as (open door1)")
@@ -112,14 +122,22 @@ def _keys(name: str, text: str, signature: Problem) -> list[Key]:
 
 
 def _with_objects(declarations: Sequence[str], signature: Problem) -> Problem:
+    """An object that is there already may be declared again, with its type or a wider one."""
     new: dict[str, tuple[str, ...]] = {}
-    for index, text in enumerate(declarations):
-        for name, kinds in parse_objects(Source(f"objects[{index}]", text), signature).items():
+
+    def read(source: Source) -> list[str]:
+        declared = parse_objects(source, signature)
+        if source.name == "objects" and any(len(kinds) > 1 for kinds in declared.values()):
+            _refuse(*source, "two entries may disagree")
+        for name, kinds in declared.items():
             known = signature.objects.get(name) or new.setdefault(name, kinds)
             ancestors = (signature.domain.supertypes[kind] for kind in known)
-            if not frozenset().union(*ancestors).issuperset(kinds):
+            if known != kinds and not frozenset().union(*ancestors).issuperset(kinds):
                 message = f"'{name}' already has the type {' and '.join(known)}"
-                _refuse(f"objects[{index}]", text, message, "remove the object first")
+                _refuse(*source, message, "remove the object first")
+        return list(declared)
+
+    _read_all("objects", declarations, read, _TYPED.fullmatch)
     return replace(signature, objects={**signature.objects, **new}) if new else signature
 
 

@@ -12,10 +12,12 @@ from strips_planner_ros.execution.events import Method, PlanningEnded
 from strips_planner_ros.execution.executions import Cause
 from strips_planner_ros.execution.foresight import Foresight, Running
 from strips_planner_ros.execution.mission import Impasse, Mission, Search
+from strips_planner_ros.execution.reading import explained
 from strips_planner_ros.execution.runner import Runner
 from strips_planner_ros.execution.sensing import UNOBSERVED
 from strips_planner_ros.execution.table import STATE, TriangleTable
 from strips_planner_ros.execution.world import Key
+from strips_planner_ros.model.errors import ModelError
 from strips_planner_ros.model.formulas import Atom
 from strips_planner_ros.model.outcome import Status
 
@@ -181,7 +183,11 @@ class Recovery:
     def _request(self, mission: Mission) -> None:
         context, ledger, agenda = self._context, self._desk.ledger, mission.agenda
         settings, live = context.settings, self._runner.live()
-        situation, origin = self._foresight.expected(mission, dict(enumerate(live)))
+        try:
+            situation, origin = self._foresight.expected(mission, dict(enumerate(live)))
+        except ModelError as error:
+            self._desk.close(Result.UNKNOWN_FACTS, explained(error))
+            return
         is_plain = settings.monitoring == "plan" and not mission.request.optimal
         is_plain &= not self._foresight.has_wishes(mission)
         situation = replace(situation, use_macros=is_plain)
@@ -191,7 +197,7 @@ class Recovery:
             remainder = tuple(agenda.steps[index] for index in rest)
             situation = replace(situation, remainder=remainder, needs=agenda.table.needs_of(rest))
         ledger.requests += 1
-        mission.search = Search(ledger.requests, origin, context.world.revision)
+        mission.search = Search(ledger.requests, origin)
         mission.is_stirred = False
         context.commands.append(RequestPlan(ledger.requests, mission.request.goal_id, situation))
 

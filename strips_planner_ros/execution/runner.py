@@ -151,8 +151,9 @@ class Runner:
             execution, StepStatus.FAILED if is_fault else StepStatus.CANCELLED, event.ending
         )
 
-    def give_up(self, execution: Execution, *, is_lost: bool) -> None:
-        """Nothing more will be heard of it."""
+    def _give_up(self, execution: Execution) -> None:
+        """Nothing more will be heard of it. After a restart, a person must resume anyway."""
+        is_lost = execution.cause is not Cause.RESTART
         self.effects.abandon(execution, is_sensed_again=False)
         del self.executions[execution.id]
         execution.status = StepStatus.FAILED if is_lost else StepStatus.CANCELLED
@@ -233,7 +234,7 @@ class Runner:
         silent, silent_steady = self._silent_at(execution)
         if clock.passed_steady(execution.steady_due):
             if execution.status is StepStatus.CANCELLING:
-                self.give_up(execution, is_lost=True)
+                self._give_up(execution)
             else:
                 reason = f"no skill accepted it within {settings.accept_timeout:g} s"
                 self.cancel(execution, Cause.TIMEOUT, reason)

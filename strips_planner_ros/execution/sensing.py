@@ -94,7 +94,7 @@ class Sensing:
     ) -> None:
         """``urgent`` keys are never debounced. Nor are ``promised`` values, outside a stream."""
         world, now = self._world, self._clock.elapsed
-        sensor = self.hear(report.source)
+        sensor = self._hear(report.source)
         values = report.values
         if report.covers:
             unlisted = (key for pattern in report.covers for key in world.matching(pattern))
@@ -160,7 +160,11 @@ class Sensing:
             self._cover(pattern, report, stamp, seen)
         self._note_rhythm(sensor, news)
 
-    def hear(self, source: str) -> Sensor:
+    def ignore(self, source: str) -> None:
+        """A source that is unsure of all that it sees is as good as silent."""
+        (self.hearsay.sensors.get(source) or self._hear(source)).unsure += 1
+
+    def _hear(self, source: str) -> Sensor:
         sensors, now = self.hearsay.sensors, self._clock.elapsed
         sensor = sensors.pop(source, None) or Sensor(now, now)
         sensors[source] = sensor

@@ -56,4 +56,3 @@ class Answer:
     truth: bool | None
     variables: tuple[str, ...] = ()
     bindings: tuple[tuple[str, ...], ...] = ()
-    unknown_bindings: tuple[tuple[str, ...], ...] = ()

@@ -16,8 +16,10 @@ from strips_planner_ros.execution.commands import Command, GoalEnded, StepStatus
 from strips_planner_ros.execution.events import GoalCancelled
 from strips_planner_ros.execution.executive import Executive
 from strips_planner_ros.model.errors import ModelError
+from strips_planner_ros.ros import qos
 from strips_planner_ros.ros.conversions import goal_from, reason_of, result_msg
 from strips_planner_ros.ros.driver import Driver
+from strips_planner_ros.ros.inbox import Inbox
 from strips_planner_ros.ros.worker import UnavailableError
 
 _MOST_UNANSWERED = 1000
@@ -45,10 +47,12 @@ class AchieveServer:
     def __init__(
         self,
         node: Node,
+        inbox: Inbox,
         active_driver: Callable[[], Driver],
         complete: Callable[[str, Achieve.Result], Awaitable[None]],
     ) -> None:
         self._active_driver, self._complete = active_driver, complete
+        self._inbox = inbox
         self._goals: dict[str, _Goal] = {}
         self._server = ActionServer(
             node,
@@ -58,6 +62,9 @@ class AchieveServer:
             goal_callback=self._on_goal,
             cancel_callback=self._on_cancel,
             callback_group=ReentrantCallbackGroup(),
+            goal_service_qos_profile=qos.REQUESTS,
+            result_service_qos_profile=qos.REQUESTS,
+            cancel_service_qos_profile=qos.REQUESTS,
         )
 
     def follow(self, commands: Sequence[Command], executive: Executive, news: str) -> None:
@@ -77,6 +84,7 @@ class AchieveServer:
         goal = self._goals[goal_id] = _Goal(request)
         try:
             event = goal_from(goal_id, request)
+            await self._inbox.caught_up()
             goal.driver = self._active_driver()
             await goal.driver.commit(event)
         except ModelError as error:

@@ -12,6 +12,7 @@ from strips_planner_ros.ros.process import STEADY_CLOCK
 
 _SHORTEST_SLEEP = 0.001
 _LONGEST_SLEEP = 60.0
+_LEAST_LEAP = 0.5
 
 
 class Alarm:
@@ -29,6 +30,11 @@ class Alarm:
 
     def now(self) -> Now:
         return Now(self._clock.now().nanoseconds / 1e9, time.monotonic())
+
+    def has_leapt(self, then: Now, now: Now) -> bool:
+        """As when a robot without a hardware clock learns the time. Simulated time may race."""
+        lead = (now.ros - then.ros) - (now.steady - then.steady)
+        return lead > _LEAST_LEAP and not self._clock.ros_time_is_active
 
     def set(self, deadline: Now, now: Now) -> None:
         """Most observations put a deadline off. That is found out on ringing, and costs nothing."""

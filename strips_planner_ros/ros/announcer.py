@@ -30,10 +30,10 @@ _PLAN_SHARE = 0.05
 
 
 class Announcer:
-    def __init__(self, node: Node, clerk: Worker) -> None:
+    def __init__(self, node: Node, scribe: Worker) -> None:
         self.latest_news = ""
         self._node = node
-        self._clerk = clerk
+        self._scribe = scribe
         self._plans = node.create_publisher(msg.Plan, "~/current_plan", qos.LATCHED)
         self._worlds = node.create_publisher(msg.World, "~/world", qos.LATCHED)
         self._events = node.create_publisher(msg.Event, "~/events", qos.EVENTS)
@@ -120,7 +120,7 @@ class Announcer:
             finally:
                 self._next_world = time.monotonic() + (time.thread_time() - started) / _WORLD_SHARE
 
-        self._clerk.do(write_out, interrupt=False)
+        self._scribe.do(write_out, interrupt=False)
 
     def show_health(self, entries: Iterable[Health]) -> None:
         name = self._node.get_fully_qualified_name()

@@ -9,22 +9,26 @@ from std_srvs.srv import Trigger
 
 from strips_planner_ros.execution.events import Event, GoalCancelled, Paused, Resumed, Stopped
 from strips_planner_ros.ros.driver import Driver
+from strips_planner_ros.ros.inbox import Inbox
 from strips_planner_ros.ros.services import offer
-from strips_planner_ros.ros.worker import UnavailableError
+from strips_planner_ros.ros.worker import Mailbox, UnavailableError
 
 
 class ControlServices:
     """``stop``, ``~/pause``, ``~/resume`` and ``~/cancel``."""
 
-    def __init__(self, node: Node, driver: Callable[[], Driver]) -> None:
-        self._driver = driver
+    def __init__(
+        self, node: Node, mailbox: Mailbox, inbox: Inbox, driver: Callable[[], Driver]
+    ) -> None:
+        self._driver, self._mailbox, self._inbox = driver, mailbox, inbox
         self._stop_unheard = False
+        self._restraints = self._bars = 0
         # A reliable subscriber hears no best-effort publisher, and a best-effort one may miss one.
         for reliability in (ReliabilityPolicy.RELIABLE, ReliabilityPolicy.BEST_EFFORT):
             profile = QoSProfile(depth=1, reliability=reliability)
             node.create_subscription(Empty, "stop", lambda _: self._stop(), profile)
         offer(node, Trigger, "~/pause", self._pause)
-        offer(node, Trigger, "~/resume", lambda _: self._commit(Resumed()))
+        offer(node, Trigger, "~/resume", self._resume)
         offer(node, Trigger, "~/cancel", self._cancel)
 
     def repeat_unheard_stop(self) -> None:
@@ -32,7 +36,28 @@ class ControlServices:
         if self._stop_unheard:
             self._stop()
 
+    def _bar_resuming(self) -> None:
+        """rclpy runs what arrived together in an order of its own, so a request to resume may be
+        older than this stop or pause. None is believed until the executor has been round twice.
+        """
+        self._restraints += 1
+        self._bars += 1
+        self._mailbox.post(self._mailbox.post, self._lift_bar)
+
+    def _lift_bar(self) -> None:
+        self._bars -= 1
+
+    async def _resume(self, _request: Trigger.Request) -> Trigger.Response:
+        restraints = self._restraints
+        if self._bars:
+            self._bar_resuming()  # More may be queued behind this one.
+        await self._inbox.caught_up()
+        if self._restraints != restraints:
+            raise UnavailableError("a stop or a pause came at the same moment: ask again")
+        return await self._commit(Resumed())
+
     def _stop(self) -> None:
+        self._bar_resuming()
         try:
             self._driver().tell(Stopped())
             self._stop_unheard = False
@@ -40,6 +65,7 @@ class ControlServices:
             self._stop_unheard = True
 
     async def _pause(self, _request: Trigger.Request) -> Trigger.Response:
+        self._bar_resuming()
         return await self._hold_back(Paused())
 
     async def _cancel(self, _request: Trigger.Request) -> Trigger.Response:

@@ -1,8 +1,5 @@
 """Messages to the core's values, and back."""
 
-import math
-from collections.abc import Iterable
-
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
@@ -15,57 +12,27 @@ from strips_planner_ros.execution.commands import (
 )
 from strips_planner_ros.execution.events import GoalRequested, Observed, Updated
 from strips_planner_ros.execution.news import news_of
+from strips_planner_ros.execution.reading import explained
 from strips_planner_ros.execution.views import Health, PlanView
-from strips_planner_ros.model.errors import Diagnostic, ModelError
+from strips_planner_ros.model.errors import ModelError, refusal
 from strips_planner_ros.model.outcome import Outcome, Status
 from strips_planner_ros.model.plan import Step
-from strips_planner_ros.pddl.report import render
-from strips_planner_ros.planners.registry import PLANNERS
+from strips_planner_ros.ros.limits import (
+    check_size,
+    check_statement,
+    checked_name,
+    checked_planner,
+    checked_seconds,
+)
 from strips_planner_ros.srv import GetPlan, UpdateWorld
-
-MOST_CHARACTERS = 8_000_000
-LONGEST_NAME = 200
-LONGEST_TIME = 366 * 86400.0
-
-
-def refusal(message: str) -> ModelError:
-    return ModelError([Diagnostic(message)])
 
 
 def reason_of(error: Exception) -> str:
-    if isinstance(error, ModelError):
-        return "\n".join(map(render, error.diagnostics))
-    return str(error)
-
-
-def check_size(*texts: Iterable[str]) -> None:
-    size = sum(len(text) + 1 for group in texts for text in group)
-    if size > MOST_CHARACTERS:
-        raise refusal(f"the message has {size:,} characters, and the limit is {MOST_CHARACTERS:,}")
-
-
-def checked_name(field: str, name: str) -> str:
-    if len(name) > LONGEST_NAME:
-        raise refusal(f"{field} is longer than {LONGEST_NAME} characters")
-    return name
-
-
-def checked_planner(name: str) -> str:
-    planner = checked_name("planner", name).strip().lower()
-    if planner not in PLANNERS:
-        raise refusal(f"there is no planner '{name}'; choose from {', '.join(PLANNERS)}")
-    return planner
-
-
-def checked_seconds(field: str, seconds: float) -> float:
-    """Infinity is how people ask for no limit."""
-    if math.isnan(seconds) or seconds < 0.0:
-        raise refusal(f"{field} is {seconds:g}, not a number of seconds")
-    return min(seconds, LONGEST_TIME)
+    return explained(error) if isinstance(error, ModelError) else str(error)
 
 
 def observed_from(message: msg.Observation) -> Observed:
-    check_size(
+    check_statement(
         message.facts,
         message.unknown,
         message.objects,
@@ -86,7 +53,7 @@ def observed_from(message: msg.Observation) -> Observed:
 
 
 def updated_from(request: UpdateWorld.Request) -> Updated:
-    check_size(request.facts, request.unknown, request.objects, request.removed_objects)
+    check_statement(request.facts, request.unknown, request.objects, request.removed_objects)
     return Updated(
         facts=tuple(request.facts),
         unknown_facts=tuple(request.unknown),
@@ -108,7 +75,13 @@ def goal_from(goal_id: str, goal: Achieve.Goal) -> GoalRequested:
         deadline=checked_seconds("deadline", goal.deadline),
         optimal=goal.optimal,
         planner=goal.planner and checked_planner(goal.planner),
+        improvement_time=improvement_from(goal.improvement_time),
     )
+
+
+def improvement_from(seconds: float) -> float | None:
+    """None leaves it to the node's parameter."""
+    return None if seconds < 0.0 else checked_seconds("improvement_time", seconds)
 
 
 def result_msg(ended: GoalEnded) -> Achieve.Result:

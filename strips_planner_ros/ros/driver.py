@@ -19,13 +19,14 @@ from strips_planner_ros.execution.commands import (
     PlanAdopted,
     RequestPlan,
 )
-from strips_planner_ros.execution.events import Event, Restarted, Stopped, Tick
+from strips_planner_ros.execution.events import ClockSet, Event, Restarted, Stopped, Tick
 from strips_planner_ros.execution.journal_format import Entry
 from strips_planner_ros.execution.replanner import Replanner
 from strips_planner_ros.execution.settings import Settings
 from strips_planner_ros.execution.views import Health
 from strips_planner_ros.ros.alarm import Alarm
 from strips_planner_ros.ros.announcer import Announcer
+from strips_planner_ros.ros.inbox import Inbox
 from strips_planner_ros.ros.parameters import NodeSettings
 from strips_planner_ros.ros.process import STEADY_CLOCK
 from strips_planner_ros.ros.recorder import Recorder
@@ -46,6 +47,7 @@ class Driver:
         settings: Settings,
         worker: Worker,
         mailbox: Mailbox,
+        inbox: Inbox,
         announcer: Announcer,
         on_commands: Callable[[Sequence[Command]], None],
     ) -> None:
@@ -58,13 +60,14 @@ class Driver:
         self._recorder = recorder
         self._worker = worker
         self._mailbox = mailbox
+        self._inbox = inbox
         self._announcer = announcer
         self._on_commands = on_commands
         self._searches: dict[int, Flag] = {}
         self._told: deque[Event] = deque()
         self._unannounced: list[Command] = []
         self._stepping = self._closed = False
-        self._skills = SkillClient(node, node_settings, self._robots(settings), self.tell)
+        self._skills = SkillClient(node, node_settings, self.executive.robots(), self._tell_in_turn)
         self._alarm = Alarm(node, self._tick_if_due)
         self._last_step = self._alarm.now()
         self._rounds = node.create_timer(_ROUND_PERIOD, self._do_rounds, clock=STEADY_CLOCK)
@@ -119,21 +122,21 @@ class Driver:
         self._skills.close()
         self._recorder.close()
 
-    def _robots(self, settings: Settings) -> list[str]:
-        supertypes = self.problem.domain.supertypes
-        robot_types = {kind.lower() for kind in settings.robot_types}
-        return [
-            name
-            for name, kinds in self.executive.world.objects.items()
-            if any(supertypes[kind] & robot_types for kind in kinds)
-        ]
+    def _tell_in_turn(self, event: Event) -> None:
+        """What may lead to a dispatch comes after the observations that arrived before it."""
+        self._inbox.then(partial(self.tell, event))
 
     def _take_turns(self) -> None:
         while self._told and not self._stepping and not self._closed:
             self._step(self._told.popleft())
 
     def _step(self, event: Event, on_disk: Future | None = None) -> list[Command]:
-        now = self._last_step = self._alarm.now()
+        then, now = self._last_step, self._alarm.now()
+        self._last_step = now
+        if self._alarm.has_leapt(then, now):
+            self._alarm.clear()
+            self._step(ClockSet())
+            return self._step(event, on_disk)
         self._stepping = True
         try:
             commands = self.executive.step(event, now)
@@ -180,7 +183,7 @@ class Driver:
 
     def _on_planned(self, request: RequestPlan, answer: Event) -> None:
         del self._searches[request.request_id]
-        self.tell(answer)
+        self._tell_in_turn(answer)
 
     def _on_disk(self, commands: list[Command], waiter: Future | None, fault: str) -> None:
         if waiter:

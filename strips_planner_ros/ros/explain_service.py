@@ -10,10 +10,10 @@ from rclpy.node import Node
 from strips_planner_ros.action import Achieve
 from strips_planner_ros.analysis.explanation import BRIEF_TIME_LIMIT, Explanation, explain
 from strips_planner_ros.execution.settings import Settings
-from strips_planner_ros.model.errors import ModelError
+from strips_planner_ros.model.errors import ModelError, refusal
 from strips_planner_ros.model.outcome import Status
-from strips_planner_ros.ros.conversions import check_size, checked_seconds, refusal
 from strips_planner_ros.ros.driver import Driver
+from strips_planner_ros.ros.limits import check_size, checked_seconds
 from strips_planner_ros.ros.services import offer
 from strips_planner_ros.ros.worker import GaveWayError, UnavailableError, Worker
 from strips_planner_ros.srv import Explain

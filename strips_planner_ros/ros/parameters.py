@@ -2,46 +2,42 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import Field, dataclass, fields
 from functools import cached_property
 from typing import Any, TypeVar
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.node import Node
 
-from strips_planner_ros.execution.settings import Settings
+from strips_planner_ros.execution.settings import Settings, check_limits, setting
 from strips_planner_ros.model.problem import Problem
 
 _ROUTE = re.compile(r"\s*([^\s=]+)\s*=\s*(/?[A-Za-z_]\w*(?:/[A-Za-z_]\w*)*)\s*", re.ASCII)
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
-def _parameter(default: object, description: str, **limits: object) -> Any:
-    return field(default=default, metadata={"description": description, **limits})
-
-
 @dataclass(frozen=True)
 class NodeSettings:
-    domain: str = _parameter("", "Path of the PDDL domain")
-    problem: str = _parameter(
+    domain: str = setting("", "Path of the PDDL domain")
+    problem: str = setting(
         "", "Path of the PDDL problem that gives the first world. Its goal is never started"
     )
-    autostart: bool = _parameter(True, "Configure and activate without a lifecycle manager")
-    journal: str = _parameter("", "Path of the journal. Empty means a file under ROS_HOME")
-    journal_size_limit: float = _parameter(
+    autostart: bool = setting(True, "Configure and activate without a lifecycle manager")
+    journal: str = setting("", "Path of the journal. Empty means a file under ROS_HOME")
+    journal_size_limit: float = setting(
         64.0, "Megabytes, past which the journal forgets its oldest part", range=(1.0, 1048576.0)
     )
-    restore: bool = _parameter(True, "Go on from the journal's last world, not from the problem's")
-    heartbeat_timeout: float = _parameter(
+    restore: bool = setting(True, "Go on from the journal's last world, not from the problem's")
+    heartbeat_timeout: float = setting(
         2.0, "Steady seconds without a heartbeat after which skills halt", range=(0.3, 3600.0)
     )
-    halt_time: float = _parameter(
+    halt_time: float = setting(
         0.0,
         "Steady seconds in which a robot surely halts without a heartbeat; 0 if that is not sure",
         range=(0.0, 3600.0),
     )
-    robot_namespaces: bool = _parameter(False, "Send each robot's steps to <robot>/perform")
-    skill_namespaces: tuple[str, ...] = _parameter(
+    robot_namespaces: bool = setting(False, "Send each robot's steps to <robot>/perform")
+    skill_namespaces: tuple[str, ...] = setting(
         (), "Where the steps of an action or of a robot go instead, each as 'pick=arm'"
     )
 
@@ -82,23 +78,23 @@ class NodeSettings:
 AnySettings = TypeVar("AnySettings", NodeSettings, Settings)
 
 PARAMETERS: Mapping[str, Field[Any]] = {
-    setting.name: setting for setting in (*fields(NodeSettings), *fields(Settings))
+    declared.name: declared for declared in (*fields(NodeSettings), *fields(Settings))
 }
 
 
 def declare_parameters(node: Node) -> None:
     """Types are dynamic because ROS would refuse ``10`` where ``10.0`` is the default."""
-    for name, setting in PARAMETERS.items():
+    for name, declared in PARAMETERS.items():
         descriptor = ParameterDescriptor(
-            description=setting.metadata["description"], dynamic_typing=True
+            description=declared.metadata["description"], dynamic_typing=True
         )
-        if limits := setting.metadata.get("range"):
+        if limits := declared.metadata.get("range"):
             bounds = {"from_value": limits[0], "to_value": limits[1]}
-            if isinstance(setting.default, float):
+            if isinstance(declared.default, float):
                 descriptor.floating_point_range = [FloatingPointRange(**bounds)]
             else:
                 descriptor.integer_range = [IntegerRange(**bounds, step=1)]
-        if choices := setting.metadata.get("choices"):
+        if choices := declared.metadata.get("choices"):
             descriptor.additional_constraints = f"One of {', '.join(choices)}"
         node.declare_parameter(name, ros_default(name), descriptor)
 
@@ -116,16 +112,12 @@ def read_settings(node: Node, kind: type[AnySettings]) -> AnySettings:
 
 def checked(name: str, value: Any) -> Any:
     """The value as the settings hold it, if its type and range are right."""
-    setting = PARAMETERS[name]
-    kind = type(setting.default)
+    kind = type(PARAMETERS[name].default)
     if kind is tuple:
         return _names(name, value)
     if type(value) is not kind and (kind, type(value)) != (float, int):
         raise ValueError(f"{name} is {value!r}, not {_KINDS[kind]}")
-    if (limits := setting.metadata.get("range")) and not limits[0] <= value <= limits[1]:
-        raise ValueError(f"{name} is {value}, not from {limits[0]:g} to {limits[1]:g}")
-    if (choices := setting.metadata.get("choices")) and value not in choices:
-        raise ValueError(f"{name} is {value!r}, not one of {', '.join(choices)}")
+    check_limits(PARAMETERS[name], value)
     return float(value) if kind is float else value
 
 

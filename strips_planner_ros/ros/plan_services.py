@@ -10,27 +10,26 @@ from typing import Any
 from rclpy.node import Node
 
 from strips_planner_ros.execution.guards import Guards, Needed
-from strips_planner_ros.execution.mission import read_goal
+from strips_planner_ros.execution.mission import with_goal
 from strips_planner_ros.execution.replanner import Replanner
 from strips_planner_ros.execution.settings import Settings
 from strips_planner_ros.execution.situation import Situation
-from strips_planner_ros.model.errors import Source, UnsupportedError
+from strips_planner_ros.model.errors import Source, UnsupportedError, refusal
 from strips_planner_ros.model.options import Options
 from strips_planner_ros.model.outcome import Outcome, Status
 from strips_planner_ros.model.problem import Domain
 from strips_planner_ros.pddl.reader import parse_domain, parse_plan, parse_problem
-from strips_planner_ros.ros.conversions import (
-    check_size,
-    checked_planner,
-    checked_seconds,
-    plan_response,
-    refusal,
-)
+from strips_planner_ros.ros.conversions import improvement_from, plan_response
 from strips_planner_ros.ros.driver import Driver
+from strips_planner_ros.ros.inbox import Inbox
+from strips_planner_ros.ros.limits import check_size, checked_planner, checked_seconds
 from strips_planner_ros.ros.services import offer
 from strips_planner_ros.ros.worker import GaveWayError, Worker
 from strips_planner_ros.srv import GetPlan, Validate
 from strips_planner_ros.validation.validator import validate
+
+# Reading cannot give way to a mission's search, so a longer text is read by the clerk.
+_MOST_READ_BY_WORKER = 50_000
 
 
 class PlanServices:
@@ -39,12 +38,14 @@ class PlanServices:
     def __init__(
         self,
         node: Node,
+        inbox: Inbox,
         driver: Callable[[], Driver],
         settings: Callable[[], Settings],
         worker: Worker,
         clerk: Worker,
     ) -> None:
         self._clock = node.get_clock()
+        self._inbox = inbox
         self._driver = driver
         self._settings = settings
         self._worker = worker
@@ -54,7 +55,7 @@ class PlanServices:
         offer(node, GetPlan, "~/plan", self._plan)
         offer(node, Validate, "~/validate", self._validate)
 
-    def situation_for(self, request: Any) -> Callable[[], Situation]:
+    async def _situation_for(self, request: Any) -> Callable[[], Situation]:
         """The world is copied now, on the executor. Text is parsed by whoever calls the result."""
         check_size([request.goal, request.domain, request.problem])
         if request.problem:
@@ -62,6 +63,7 @@ class PlanServices:
             return lru_cache(partial(_read_situation, domain, request.problem, request.goal))
         if request.domain:
             raise refusal("a domain was sent without a problem")
+        await self._inbox.caught_up()
         situation = self._driver().executive.situation(request.goal)
         return lambda: situation
 
@@ -69,7 +71,9 @@ class PlanServices:
         started, settings = time.monotonic(), self._settings()
         seconds = checked_seconds("time_limit", request.time_limit) or settings.planning_time_limit
         options = _options(request, settings)
-        read_situation = self.situation_for(request)
+        read_situation = await self._situation_for(request)
+        if len(request.domain) + len(request.problem) > _MOST_READ_BY_WORKER:
+            await self._clerk.request(lambda _: read_situation())
         replanner = self._text_replanner() if request.problem else self._driver().replanner
         stamp = self._clock.now().to_msg()
 
@@ -93,7 +97,7 @@ class PlanServices:
 
     async def _validate(self, request: Validate.Request) -> Validate.Response:
         check_size([request.plan])
-        read_situation = self.situation_for(request)
+        read_situation = await self._situation_for(request)
 
         def check(_cancel: Event) -> Validate.Response:
             situation = read_situation()
@@ -114,10 +118,9 @@ class PlanServices:
 
 
 def _options(request: GetPlan.Request, settings: Settings) -> Options:
-    improvement = request.improvement_time
-    if improvement < 0.0:
+    improvement = improvement_from(request.improvement_time)
+    if improvement is None:
         improvement = settings.improvement_time
-    improvement = checked_seconds("improvement_time", improvement)
     return Options(
         planner=checked_planner(request.planner or settings.planner),
         optimal=request.optimal,
@@ -130,12 +133,7 @@ def _read_situation(domain: Domain | str, problem_text: str, goal_text: str) -> 
     if isinstance(domain, str):
         domain = _read_domain(domain)
     problem = parse_problem(Source("problem", problem_text), domain)
-    if goal_text.strip():
-        goal, constraints = read_goal(goal_text, problem, problem)
-        # The domain's own constraints are among them, and must not count twice.
-        own = tuple(c for c in constraints if c not in domain.constraints)
-        problem = replace(problem, goal=goal, constraints=own)
-    return Situation(problem)
+    return Situation(with_goal(problem, goal_text) if goal_text.strip() else problem)
 
 
 @lru_cache(maxsize=1)

@@ -25,9 +25,10 @@ from strips_planner_ros.planners.engine import warm_up
 from strips_planner_ros.ros.achieve_server import AchieveServer
 from strips_planner_ros.ros.announcer import Announcer
 from strips_planner_ros.ros.control_services import ControlServices
-from strips_planner_ros.ros.conversions import checked_planner, reason_of
+from strips_planner_ros.ros.conversions import reason_of
 from strips_planner_ros.ros.driver import Driver
 from strips_planner_ros.ros.explain_service import ExplainService
+from strips_planner_ros.ros.limits import checked_planner
 from strips_planner_ros.ros.parameters import (
     PARAMETERS,
     NodeSettings,
@@ -66,12 +67,13 @@ class PlannerNode(LifecycleNode):
         self._mailbox = Mailbox(self)
         self._worker = Worker("planning", self, self._mailbox)
         self._clerk = Worker("clerk", self, self._mailbox)
-        self._announcer = Announcer(self, self._clerk)
-        self._control = ControlServices(self, self.driver)
-        self._world = WorldServices(self, self.driver)
-        self._plans = PlanServices(self, self.driver, self.settings, self._worker, self._clerk)
+        self._scribe = Worker("scribe", self, self._mailbox)
+        self._announcer = Announcer(self, self._scribe)
+        self._inbox = inbox = WorldServices(self, self._mailbox, self.driver).inbox
+        self._control = ControlServices(self, self._mailbox, inbox, self.driver)
+        PlanServices(self, inbox, self.driver, self.settings, self._worker, self._clerk)
         explainer = ExplainService(self, self.driver, self.settings, self._worker)
-        self._goals = AchieveServer(self, self._active_driver, explainer.complete)
+        self._goals = AchieveServer(self, inbox, self._active_driver, explainer.complete)
         self.create_timer(_DIAGNOSTICS_PERIOD, self._show_health, clock=STEADY_CLOCK)
 
         if checked("autostart", self.get_parameter("autostart").value):
@@ -139,6 +141,7 @@ class PlannerNode(LifecycleNode):
     def destroy_node(self) -> None:
         self._worker.close()
         self._clerk.close()
+        self._scribe.close()
         self._clean_up()
         super().destroy_node()
 
@@ -182,6 +185,7 @@ class PlannerNode(LifecycleNode):
             settings,
             self._worker,
             self._mailbox,
+            self._inbox,
             self._announcer,
             self._on_commands,
         )
@@ -215,7 +219,7 @@ class PlannerNode(LifecycleNode):
         else:
             entries = [Health("lifecycle", Level.WARN, "not active")]
         if self._driver:
-            entries += (*self._driver.health(), self._world.health())
+            entries += (*self._driver.health(), self._inbox.health())
         self._announcer.show_health(entries)
 
     def _check_parameters(self, parameters: list[Parameter]) -> SetParametersResult:

@@ -6,14 +6,11 @@ from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
-from rclpy.qos import QoSProfile
 
 from strips_planner_ros.model.errors import ModelError
+from strips_planner_ros.ros import qos
 from strips_planner_ros.ros.conversions import reason_of
 from strips_planner_ros.ros.worker import UnavailableError
-
-# ROS's default depth of 10 would drop requests that come in a burst, without a word.
-_REQUESTS = QoSProfile(depth=1000)
 
 
 def offer(node: Node, kind: Any, name: str, answer: Callable[[Any], Awaitable[Any]]) -> None:
@@ -33,5 +30,5 @@ def offer(node: Node, kind: Any, name: str, answer: Callable[[Any], Awaitable[An
         return failure
 
     node.create_service(
-        kind, name, respond, qos_profile=_REQUESTS, callback_group=ReentrantCallbackGroup()
+        kind, name, respond, qos_profile=qos.REQUESTS, callback_group=ReentrantCallbackGroup()
     )

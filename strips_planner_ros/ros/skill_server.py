@@ -66,9 +66,16 @@ class Execution:
         self.action: str = handle.request.action.lower()
         self.arguments: tuple[str, ...] = tuple(name.lower() for name in handle.request.arguments)
         self.duration: float = handle.request.duration
-        self.halt_requested = Event()
+        self._halt_requested = Event()
+        self._minds_halts = False
         self._handle = handle
         self._next_feedback = 0.0
+
+    @property
+    def halt_requested(self) -> Event:
+        """A plain function that watches this may end early, so it cannot succeed after a halt."""
+        self._minds_halts = True
+        return self._halt_requested
 
     def report(self, progress: float = 0.0, message: str = "") -> None:
         """Send feedback, at most ten times a second. ``progress`` runs from 0 to 1."""
@@ -79,7 +86,8 @@ class Execution:
 
     def sleep(self, seconds: float) -> None:
         """In a plain function: wait, but raise ``Halt`` as soon as the skill must end."""
-        if self.halt_requested.wait(seconds):
+        if self._halt_requested.wait(seconds):
+            self._minds_halts = True
             raise Halt
 
 
@@ -228,7 +236,7 @@ class SkillServer(Node):
         if run.halt_reason or run.execution.id not in self._runs:
             return
         run.halt_reason = reason
-        run.execution.halt_requested.set()
+        run.execution._halt_requested.set()
         if run.steps is None:
             self._finish(run, succeeded=False, message=reason)
         else:
@@ -238,8 +246,11 @@ class SkillServer(Node):
         try:
             resume()
         except StopIteration as end:
-            message = run.halt_reason or end.value or ""
-            self._finish(run, succeeded=not run.halt_reason, message=str(message))
+            # A plain function that never heard of the halt has done all its work.
+            is_plain = not inspect.isgeneratorfunction(self._skills[run.execution.action])
+            is_done = not run.halt_reason or (is_plain and not run.execution._minds_halts)
+            message = str(end.value or "") if is_done else run.halt_reason
+            self._finish(run, succeeded=is_done, message=message)
         except Halt:
             self._finish(run, succeeded=False, message=run.halt_reason)
         except SkillError as error:

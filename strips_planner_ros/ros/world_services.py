@@ -1,64 +1,52 @@
 """What tells the executive of the world, and asks what it believes."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message
 
 from strips_planner_ros.execution.commands import Refused
-from strips_planner_ros.execution.views import Health, Level
 from strips_planner_ros.model.errors import ModelError
 from strips_planner_ros.msg import Observation
-from strips_planner_ros.ros import qos
-from strips_planner_ros.ros.conversions import check_size, observed_from, reason_of, updated_from
+from strips_planner_ros.ros.conversions import observed_from, reason_of, updated_from
 from strips_planner_ros.ros.driver import Driver
+from strips_planner_ros.ros.inbox import Inbox
+from strips_planner_ros.ros.limits import check_size
 from strips_planner_ros.ros.services import offer
-from strips_planner_ros.ros.worker import UnavailableError
+from strips_planner_ros.ros.worker import Mailbox, UnavailableError
 from strips_planner_ros.srv import Query, UpdateWorld
-
-_WORRYING_LAG = 0.5
 
 
 class WorldServices:
     """``observations``, ``~/update_world`` and ``~/query``."""
 
-    def __init__(self, node: Node, driver: Callable[[], Driver]) -> None:
+    def __init__(self, node: Node, mailbox: Mailbox, driver: Callable[[], Driver]) -> None:
         self._driver = driver
-        self._received = 0
-        self._longest_lag = 0.0
-        node.create_subscription(Observation, "observations", self._observe, qos.OBSERVATIONS)
+        self.inbox = Inbox(node, mailbox, self._observe, self._refuse)
         offer(node, UpdateWorld, "~/update_world", self._update)
         offer(node, Query, "~/query", self._query)
 
-    def health(self) -> Health:
-        """The lag is the longest that an observation has waited in the queue since last asked."""
-        lag, self._longest_lag = self._longest_lag, 0.0
-        values = (("received", str(self._received)), ("lag", f"{lag:.4f}"))
-        if lag < _WORRYING_LAG:
-            return Health("observations", Level.OK, "keeping up", values)
-        message = f"{lag:.1f} s behind; past {qos.OBSERVATIONS.depth} waiting, the oldest are lost"
-        return Health("observations", Level.WARN, message, values)
-
-    def _observe(self, message: Observation, delivery: dict[str, Any]) -> None:
-        self._received += 1
-        if arrival := delivery.get("received_timestamp"):
-            self._longest_lag = max(self._longest_lag, (time.time_ns() - arrival) / 1e9)
+    def _observe(self, data: bytes) -> None:
         with suppress(UnavailableError):
-            driver = self._driver()
             try:
-                driver.tell(observed_from(message))
-            except ModelError as error:
-                driver.announce([Refused(reason_of(error))])
+                self._driver().tell(observed_from(deserialize_message(data, Observation)))
+            except (ModelError, UnicodeDecodeError) as error:
+                self._refuse(reason_of(error))
+
+    def _refuse(self, reason: str) -> None:
+        with suppress(UnavailableError):
+            self._driver().announce([Refused(reason)])
 
     async def _update(self, request: UpdateWorld.Request) -> UpdateWorld.Response:
+        await self.inbox.caught_up()
         commands = await self._driver().commit(updated_from(request))
         refusals = [command.reason for command in commands if isinstance(command, Refused)]
         return UpdateWorld.Response(success=not refusals, reason="\n".join(refusals))
 
     async def _query(self, request: Query.Request) -> Query.Response:
         check_size([request.formula])
+        await self.inbox.caught_up()
         answer = self._driver().executive.query(request.formula, request.limit)
         bindings = answer.bindings if answer.variables else ()
         return Query.Response(

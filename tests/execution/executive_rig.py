@@ -118,7 +118,7 @@ class Rig:
     def send(self, event):
         if self.has_twin:
             saved = through_json(self.executive.snapshot())
-            twin = Executive.restore(self.problem, self.settings, saved)
+            twin = Executive(self.problem, self.settings, saved)
             echoed = twin.step(decode(through_json(encode(event))), self.now)
         commands = self.executive.step(event, self.now)
         if self.has_twin:
@@ -205,7 +205,7 @@ class Rig:
     def restart(self, **settings):
         saved = through_json(self.executive.snapshot())
         self.settings = replace(self.settings, **settings)
-        self.executive = Executive.restore(self.problem, self.settings, saved)
+        self.executive = Executive(self.problem, self.settings, saved)
         self.replanner, self.requests, self.running = Replanner(self.settings), [], {}
         self.now = Now(self.now.ros + 30.0, 7.0)
         return self.send(Restarted())

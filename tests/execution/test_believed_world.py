@@ -7,8 +7,9 @@ from executive_rig import Rig, corridor, load, workshop
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from strips_planner_ros.execution import intake
 from strips_planner_ros.execution.commands import Refused, Result
-from strips_planner_ros.execution.events import Ending
+from strips_planner_ros.execution.events import Ending, Observed
 from strips_planner_ros.execution.executive import Executive
 from strips_planner_ros.execution.settings import Settings
 from strips_planner_ros.model.errors import ModelError
@@ -128,7 +129,7 @@ def test_an_object_that_appears_is_unknown_until_a_snapshot_covers_it():
     rig.see("(at a r0)", covers=("at",))
     rig.see(objects=("c - box",))
     assert rig.truth("(at c r0)") is None
-    assert ("c",) in rig.executive.query("(at ?box r0)").unknown_bindings
+    assert rig.truth("(at ?box r1)") is None
     rig.see("(at a r0)", covers=("at",))
     assert rig.truth("(at c r0)") is False
 
@@ -265,3 +266,46 @@ def test_a_repeated_report_is_read_again_once_the_objects_have_changed():
     assert not rig.see("(idle zed)")
     rig.see(removed_objects=("zed",))
     assert isinstance(rig.see("(idle zed)")[0], Refused)
+
+
+def test_a_stream_that_has_become_unsure_of_everything_counts_as_silent():
+    rig = Rig(corridor(), twin=False)
+    rig.stream(2, "(open d1)")
+    rig.stream(5, "(not (open d1))", confidence=0.2)
+    assert rig.truth("(open d1)") is None
+
+
+@pytest.mark.parametrize(
+    ("field", "good", "bad"),
+    [
+        ("facts", "(open d1)", "(opn d1)"),
+        ("unknown_facts", "(open d1)", "(not (open d1))"),
+        ("objects", "c - box", "c - room"),
+    ],
+)
+def test_the_bad_entry_among_many_is_named(field, good, bad):
+    rig = Rig(corridor(), twin=False)
+    (refusal,) = rig.send(Observed(**{field: (*[good] * 1234, bad, good)}))
+    assert "[1234]:1:" in refusal.reason and rig.executive.world.revision == 0
+
+
+def test_a_type_does_not_reach_back_to_the_entry_before():
+    rig = Rig(corridor(), twin=False)
+    rig.tell(objects=("plain", "c - box"))
+    assert rig.executive.world.objects["plain"] == ("object",)
+
+
+@pytest.mark.parametrize(
+    ("limit", "most", "fields"),
+    [
+        ("MAX_OBJECTS", 11, {"objects": ("c - box",)}),
+        ("MOST_BELIEFS", 11, {"facts": ("(alarm)",)}),
+        ("MOST_PATTERNS", 1, {"covers": ("(at ?x r1)", "(at ?x r2)")}),
+    ],
+)
+def test_a_full_world_refuses_to_grow_but_can_change(monkeypatch, limit, most, fields):
+    monkeypatch.setattr(intake, limit, most)
+    rig = Rig(corridor(), twin=False)
+    (refusal,) = rig.send(Observed(**fields))
+    assert "the limit of" in refusal.reason
+    assert not rig.see("(not (open d1))") and rig.truth("(open d1)") is False

@@ -52,7 +52,7 @@ class Audited(Rig):
         if isinstance(event, Restarted):
             self.is_held |= self.goal_texts.keys() != self.results.keys()
         # What is believed once the event is taken in, by an executive that starts nothing.
-        self.witness = Executive.restore(self.problem, self.settings, self.executive.snapshot())
+        self.witness = Executive(self.problem, self.settings, self.executive.snapshot())
         self.witness.step(Paused(), self.now)
         if not isinstance(event, Resumed):
             self.witness.step(event, self.now)

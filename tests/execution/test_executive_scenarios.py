@@ -15,6 +15,7 @@ from strips_planner_ros.execution.commands import (
     Topic,
 )
 from strips_planner_ros.execution.events import (
+    ClockSet,
     Ending,
     GoalCancelled,
     GoalRequested,
@@ -344,10 +345,56 @@ def test_21_after_a_restart_it_senses_again_and_waits_to_be_resumed():
     assert rig.truth("(and (at b r2) (in rob r1))") is True and rig.truth("(open d2)") is None
     rig.stream(1, "(open d2)")
     rig.wait(1)
-    assert not rig.moving
     rig.send(Resumed())
+    assert not rig.moving
+    rig.stream(4, "(open d2)")
     assert rig.finish() is Result.ACHIEVED
     assert len({dispatch.execution_id for dispatch in rig.of(Dispatch)}) == 3
+
+
+def test_a_step_that_succeeded_while_the_node_was_down_is_not_repeated():
+    rig = Rig(corridor()).achieve("(in rob r2)")
+    (execution_id,) = rig.running
+    rig.restart()
+    rig.send(StepEnded(execution_id, Ending.SUCCEEDED))
+    rig.send(Resumed())
+    assert rig.finish() is Result.ACHIEVED
+    assert rig.dispatched == ["(move rob d1 r0 r1)", "(move rob d2 r1 r2)"]
+
+
+def test_setting_the_clock_forward_times_nothing_out():
+    rig = Rig(corridor()).achieve("(in rob r2)", deadline=300.0)
+    rig.now = Now(rig.now.ros + 3600, rig.now.steady + 0.1)
+    rig.send(ClockSet())
+    rig.wait(100)
+    assert not rig.cancelled and rig.finish() is Result.ACHIEVED
+
+
+def test_a_goal_that_new_objects_make_too_wide_to_watch_ends_and_halts():
+    apart = "(or (= ?a ?b) (not (at ?a r1)) (not (at ?b r2)) (not (at ?c r3)))"
+    rig = Rig(corridor(), twin=False)
+    rig.achieve(f"(and (in rob r3) (forall (?a ?b ?c - box) {apart}))")
+    rig.see(objects=tuple(f"box{n} - box" for n in range(150)))
+    assert rig.cancelled == rig.dispatched
+    rig.end(Ending.CANCELLED)
+    assert rig.result is Result.INVALID_GOAL and "combinations" in rig.ended.reason
+
+
+def test_unknown_facts_are_listed_only_as_far_as_the_goal_needs_and_a_limit_allows():
+    rig = Rig(corridor(), twin=False)
+    rig.see("(joins d1 r0 r1)")
+    rig.tell(objects=tuple(f"{kind}{n} - {kind}" for kind in ("room", "door") for n in range(70)))
+    assert len(rig.executive.situation("(not (joins door1 r1 room2))").unknown) == 1
+    rig.achieve("(and (in rob r1) (or (alarm) (not (joins d1 r1 r2))))")
+    assert rig.result is Result.UNKNOWN_FACTS and "snapshot of 'joins'" in rig.ended.reason
+
+
+def test_a_goal_may_ask_for_time_to_improve_its_plan():
+    rig = Rig(corridor(), improvement_time=5.0)
+    rig.plans_at_once = False
+    for asked, given in ((None, 5.0), (2.0, 2.0), (0.0, None)):
+        rig.achieve("(in rob r1)", improvement_time=asked)
+        assert rig.requests[-1].situation.options.improvement_time == given
 
 
 def test_22_simulated_time_may_start_at_zero_pause_and_jump_back():

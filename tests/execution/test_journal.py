@@ -1,8 +1,10 @@
 import json
 import random
+import shutil
 import sqlite3
 import stat
 from contextlib import closing
+from pathlib import Path
 from queue import Queue
 
 import pytest
@@ -99,7 +101,7 @@ def recorded(path):
 
 
 def believes(state, formula):
-    return Executive.restore(PROBLEM, Settings(), state).query(formula).truth
+    return Executive(PROBLEM, Settings(), state).query(formula).truth
 
 
 def test_replay_reaches_the_same_decisions(recorded, capsys):
@@ -216,3 +218,47 @@ def test_damage_never_gives_a_wrong_world_and_the_file_is_kept(recorded):
         else:
             assert recovery.state == state
     assert noticed > 2
+
+
+def test_a_change_that_a_power_cut_left_half_done_is_rolled_back(recorded):
+    state, left = recover(recorded, HEADER, PROBLEM).state, recorded.with_name("left")
+    with closing(sqlite3.connect(recorded, isolation_level=None)) as connection:
+        connection.executescript(
+            "PRAGMA cache_size = 1; BEGIN; CREATE TABLE spilt AS SELECT zeroblob(3000000)"
+        )
+        for suffix in ("", "-journal"):
+            shutil.copy(f"{recorded}{suffix}", f"{left}{suffix}")
+    assert recover(left, HEADER, PROBLEM).state == state
+
+
+def test_an_open_reader_does_not_make_the_log_grow(path):
+    with (
+        closing((recording := Recording(path, size_limit=1)).journal),
+        read_journal(path) as reader,
+    ):
+        assert reader.latest_checkpoint() == 1
+        for _ in range(40):
+            recording.step(Updated(facts=("(lit a)" + " " * 500_000,)))
+            recording.journal.append(recording.checkpoint())
+            recording.sync()
+        assert Path(f"{path}-wal").stat().st_size < 8 << 20
+
+
+def test_a_checkpoint_does_not_mend_what_was_dropped_after_it(path, monkeypatch):
+    monkeypatch.setattr("strips_planner_ros.execution.journal._MOST_WAITING", 0)
+    with closing((recording := Recording(path)).journal):
+        recording.step(Tick())
+        recording.journal.append(recording.checkpoint())
+        recording.step(Updated(facts=("(lit a)",)))
+        assert "too slow" in recording.sync()
+        recording.journal.append(recording.checkpoint())
+        assert recording.sync() == ""
+    assert believes(recover(path, HEADER, PROBLEM).state, "(lit a)")
+
+
+def test_a_record_that_cannot_be_written_is_a_fault_and_the_writer_lives(path):
+    with closing((recording := Recording(path)).journal):
+        recording.journal.append(Entry(Now(0.0, 0.0), Updated(facts=(object(),)), ()))
+        assert "cannot be written" in recording.sync()
+        recording.journal.append(recording.checkpoint())
+        assert recording.sync() == ""

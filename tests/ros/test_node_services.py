@@ -20,7 +20,7 @@ from std_msgs.msg import Empty
 from strips_planner_ros.action import Achieve
 from strips_planner_ros.srv import GetPlan
 
-from strips_planner_ros.ros.conversions import MOST_CHARACTERS
+from strips_planner_ros.ros.limits import MOST_CHARACTERS
 from strips_planner_ros.ros.worker import MOST_WAITING_REQUESTS
 
 Code = GetPlan.Response

@@ -1,4 +1,5 @@
 import itertools
+import threading
 from types import SimpleNamespace
 
 import pytest
@@ -113,3 +114,17 @@ def test_a_goal_that_no_heartbeat_names_never_starts(bench):
     handle = bench.send("drive", heartbeat_topic="/beat", heartbeat_timeout=0.2)
     assert bench.result(handle)[0] == GoalStatus.STATUS_ABORTED
     assert bench.log == []
+
+
+@pytest.mark.parametrize(
+    ("looks", "status"), [(False, GoalStatus.STATUS_SUCCEEDED), (True, GoalStatus.STATUS_CANCELED)]
+)
+def test_a_plain_function_that_never_heard_of_a_cancel_has_done_its_work(bench, ros, looks, status):
+    gate = threading.Event()
+    bench.server.skill("grasp")(
+        lambda execution: (execution.halt_requested if looks else gate).wait(DEADLINE)
+    )
+    handle = bench.send("grasp")
+    assert ros.spin_until(handle.cancel_goal_async().done, DEADLINE)
+    gate.set()
+    assert bench.result(handle)[0] == status
