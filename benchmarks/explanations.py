@@ -13,9 +13,9 @@ from itertools import islice
 from pathlib import Path
 
 from strips_planner_ros import api
-from strips_planner_ros.analysis.trials import changed
 from strips_planner_ros.model.errors import Source
 from strips_planner_ros.model.formulas import Atom, conjuncts
+from strips_planner_ros.model.problem import changed
 from strips_planner_ros.pddl.reader import parse_changes
 
 DOMAINS, TASKS_BY_DOMAIN, LIMIT = 10, 10, 5.0

@@ -78,10 +78,11 @@ def explain(
     time_limit: float = DEFAULT_TIME_LIMIT,
     cancel: Event | None = None,
     is_unsolvable: bool = False,
+    memory_limit: float | None = None,
 ) -> Explanation:
     """What it has found when the time is up is kept. ``is_unsolvable`` spares it that proof."""
     warm_up(planner="forward", problem=problem)
-    trials = Trials(problem, Budget(time_limit, cancel=cancel))
+    trials = Trials(problem, Budget(time_limit, memory_limit, cancel))
     explanation = Explanation(Status.UNSOLVABLE if is_unsolvable else Status.OUT_OF_TIME)
     with suppress(BudgetSpentError):
         if not is_unsolvable:

@@ -15,7 +15,7 @@ from strips_planner_ros.execution.codec import encode
 from strips_planner_ros.execution.commands import Dispatch, GoalEnded
 from strips_planner_ros.execution.journal_format import JournalError, read_journal
 from strips_planner_ros.execution.journal_replay import Replayed, replay
-from strips_planner_ros.model.errors import Diagnostic, ModelError
+from strips_planner_ros.model.errors import refusal
 
 EXAMPLE = "strips-planner replay ~/.ros/strips_planner/strips_planner-domain0.sqlite3 --trace"
 
@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         with read_journal(arguments.journal) as journal:
             tally = _compare(replay(journal), arguments.trace and not arguments.json)
     except JournalError as error:
-        raise ModelError([Diagnostic(str(error))]) from error
+        raise refusal(str(error)) from error
     if arguments.json:
         show_json({"status": "different" if tally.difference else "same", **asdict(tally)})
     elif tally.difference:

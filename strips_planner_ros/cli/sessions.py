@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from strips_planner_ros import api
 from strips_planner_ros.cli.console import show, tell
-from strips_planner_ros.execution.mission import read_goal
+from strips_planner_ros.execution.mission import with_goal
 from strips_planner_ros.model.errors import Source
 from strips_planner_ros.model.formulas import written
 from strips_planner_ros.model.problem import changed
@@ -72,12 +72,7 @@ class FileSession:
         return f"{outcome.plan}\nachieved"
 
     def _aiming(self, text: str) -> api.Problem:
-        if not text:
-            return self._problem
-        problem = self._problem
-        goal, constraints = read_goal(text, problem, problem)
-        own = tuple(c for c in constraints if c not in problem.domain.constraints)
-        return replace(problem, goal=goal, constraints=own)
+        return with_goal(self._problem, text)
 
 
 class NodeSession:

@@ -144,7 +144,9 @@ def read_goal(
 
 
 def with_goal(problem: Problem, text: str) -> Problem:
-    """Raises ``ModelError``."""
+    """With no text it keeps its own. Raises ``ModelError``."""
+    if not text.strip():
+        return problem
     goal, constraints = read_goal(text, problem, problem)
     # The domain's own constraints are among them, and must not count twice.
     own = tuple(c for c in constraints if c not in problem.domain.constraints)

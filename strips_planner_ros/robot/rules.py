@@ -74,6 +74,7 @@ class Relation:
         )
         if self.kind == "inside":
             seconds = [name for name in problem.objects_of(self.places[1]) if name in regions]
+        held, self.holding = self.holding, set()
         for pair in product(firsts, seconds):
             one, other = pair
             if one != other:
@@ -81,8 +82,9 @@ class Relation:
                     self.kind == "inside" or things[other].is_fresh
                 )
                 target = regions[other] if self.kind == "inside" else things[other].point
-                holds = self._holds(things[one].point, target, pair in self.holding)
-                (self.holding.add if holds else self.holding.discard)(pair)
+                holds = self._holds(things[one].point, target, pair in held)
+                if holds:
+                    self.holding.add(pair)
                 fact = Atom(self.name, pair)
                 yield str(fact), str(literal(fact, holds)) if is_known else None
 

@@ -68,10 +68,11 @@ class ExplainService:
 
     async def _find(self, goal: str, seconds: float) -> Explanation:
         problem = self._driver().executive.situation(goal).problem
-        deadline = time.monotonic() + seconds
+        deadline, megabytes = time.monotonic() + seconds, self._settings().planning_memory_limit
 
         def work(cancel: Event) -> Explanation:
-            found = explain(problem, max(deadline - time.monotonic(), 1e-9), cancel)
+            left = max(deadline - time.monotonic(), 1e-9)
+            found = explain(problem, left, cancel, memory_limit=megabytes)
             if cancel.is_set() and not found.finished:
                 raise GaveWayError
             return found

@@ -133,7 +133,7 @@ def _read_situation(domain: Domain | str, problem_text: str, goal_text: str) -> 
     if isinstance(domain, str):
         domain = _read_domain(domain)
     problem = parse_problem(Source("problem", problem_text), domain)
-    return Situation(with_goal(problem, goal_text) if goal_text.strip() else problem)
+    return Situation(with_goal(problem, goal_text))
 
 
 @lru_cache(maxsize=1)

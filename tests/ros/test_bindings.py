@@ -237,6 +237,16 @@ def test_a_number_and_a_grasp_come_from_joint_states(ros, tmp_path):
     rig.wait(lambda: "(done here)" in heard[-1].unknown)
 
 
+def test_a_reading_that_was_stamped_long_ago_tells_nothing(ros, tmp_path):
+    rule = "{number: (level), topic: joints, type: sensor_msgs/JointState, field: position.0}"
+    rig, state = Rig(ros, tmp_path, f"perception: [{rule}]"), JointState(position=[0.4])
+    heard, joints = observations(rig), rig.peer.create_publisher(JointState, "joints", 10)
+    rig.peer.create_timer(0.05, lambda: joints.publish(state))
+    rig.wait(lambda: heard and heard[-1].facts)
+    state.header.stamp.sec = 1000
+    rig.wait(lambda: heard[-1].unknown == ["(level)"])
+
+
 def test_detections_become_objects(ros, tmp_path):
     needs("vision_msgs")
     from vision_msgs.msg import Detection3D, Detection3DArray, ObjectHypothesisWithPose
@@ -257,6 +267,10 @@ def test_detections_become_objects(ros, tmp_path):
     rig.wait(lambda: heard and heard[-1].facts)
     assert sorted(heard[-1].objects) == ["7 - block", "cup - block"]
     assert "(on cup 7)" in heard[-1].facts
+    array.header.stamp.sec = 1000
+    rig.wait(lambda: any("(on cup 7)" in observation.unknown for observation in heard))
+    del array.detections[0]
+    rig.wait(lambda: "7" not in rig.node.senses.tracks)
 
 
 class MockPerformer:

@@ -24,6 +24,8 @@ from strips_planner_ros.sim.geometry import Pose, Quaternion
 _PERIOD = 0.1
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 _MOST_DETECTED = 1000
+# Seconds for which a detection is followed after it has turned stale.
+_MEMORY = 10.0
 
 
 @dataclass
@@ -78,10 +80,8 @@ class Senses:
 
         def receive(message: Any) -> None:
             feed.messages += 1
-            if hasattr(message, "header") and (
-                stamp := Time.from_msg(message.header.stamp).nanoseconds
-            ):
-                feed.lag = seconds_now(self._node) - stamp / 1e9
+            if stamp := _stamp_of(message):
+                feed.lag = seconds_now(self._node) - stamp
             try:
                 take(message)
             except ValueError as error:
@@ -92,8 +92,9 @@ class Senses:
 
         self._node.create_subscription(kind, topic, receive, qos_profile_sensor_data)
 
-    def _expiry(self, settings: Mapping[str, Any]) -> float:
-        return seconds_now(self._node) + float(settings.get("max_age", MAX_AGE))
+    def _expiry(self, settings: Mapping[str, Any], message: Any) -> float:
+        now = seconds_now(self._node)
+        return min(_stamp_of(message) or now, now) + float(settings.get("max_age", MAX_AGE))
 
     def _gauge(self, gauge: Gauge) -> None:
         settings = gauge.settings
@@ -110,7 +111,7 @@ class Senses:
                 gauge.read(message.position[message.name.index(str(settings["joint"]))])
             else:
                 return
-            self._expiries[gauge.path] = self._expiry(settings)
+            self._expiries[gauge.path] = self._expiry(settings, message)
 
         self.listen(gauge.path, settings["topic"], kind, take)
 
@@ -133,7 +134,7 @@ class Senses:
 
         def take(message: Any) -> None:
             pose = self._located(field_of(message, field), message.header)
-            self.tracks[name] = Track(pose, types, self._expiry(settings))
+            self.tracks[name] = Track(pose, types, self._expiry(settings, message))
 
         self.listen(path, settings["topic"], kind, take)
 
@@ -155,7 +156,7 @@ class Senses:
         for name in seen.keys() - unfit:
             if name in self.tracks or len(self.tracks) < _MOST_DETECTED:
                 types = self._robot.problem.objects.get(name, usual)
-                self.tracks[name] = Track(seen[name][0], types, self._expiry(settings))
+                self.tracks[name] = Track(seen[name][0], types, self._expiry(settings, array))
         if unfit:
             raise ValueError(f"{unfit[0]!r} is no name, or is that of several detections")
 
@@ -203,6 +204,17 @@ class Senses:
                 objects=list(new),
             )
         )
+        # Its facts are unknown by now. A tracker that invents names must not fill the table.
+        for name, track in list(self.tracks.items()):
+            if name not in problem.objects and now > track.expiry + _MEMORY:
+                del self.tracks[name]
+
+
+def _stamp_of(message: Any) -> float:
+    """Zero if it has none."""
+    return (
+        Time.from_msg(message.header.stamp).nanoseconds / 1e9 if hasattr(message, "header") else 0.0
+    )
 
 
 def _vector(point: Any) -> Quaternion:
