@@ -1,5 +1,6 @@
 """The time and memory that one request may use, and the switch that cancels it."""
 
+import copy
 import math
 import time
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from strips_planner_ros.model.outcome import Statistics, Status
 
 DEFAULT_MEMORY_LIMIT = 2048.0
 _MEGABYTE = 1 << 20
+_GRACE_SECONDS = 1.0
 
 
 class BudgetSpentError(Exception):
@@ -35,8 +37,14 @@ class Budget:
         self.statistics = Statistics()
         self._on_progress = on_progress
 
-    def check(self, bytes_in_use: int = 0) -> None:
-        stage = self.statistics.stage
+    def with_grace(self) -> "Budget":
+        """For validating a plan that was found in time, which the deadline should not cost us."""
+        extended = copy.copy(self)
+        extended.deadline += _GRACE_SECONDS
+        return extended
+
+    def check(self, bytes_in_use: int = 0, stage: str = "") -> None:
+        stage = stage or self.statistics.stage
         if self.cancel.is_set():
             raise BudgetSpentError(Status.CANCELLED, f"cancelled while {stage}")
         if time.monotonic() >= self.deadline:

@@ -1,6 +1,6 @@
 """Putting objects in the place of variables, and finding what a formula mentions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from strips_planner_ros.model.formulas import (
@@ -17,11 +17,13 @@ from strips_planner_ros.model.formulas import (
     Fluent,
     Forall,
     Formula,
+    IsViolated,
     Not,
     Operation,
     Or,
     Parameter,
 )
+from strips_planner_ros.model.problem import Domain, Problem, TimedChange
 
 Binding = Mapping[str, Any]
 """The object of each variable, and the number of ``?duration``."""
@@ -88,3 +90,27 @@ def changed_key(change: Change) -> Atom | Fluent:
     if isinstance(change, Assignment):
         return change.fluent
     return change.atom if isinstance(change, Delete) else change
+
+
+def all_changes(domain: Domain) -> Iterator[Change]:
+    for action in domain.actions.values():
+        for effect in action.effects + action.end_effects:
+            yield from effect.changes
+
+
+def changing_names(domain: Domain, timed_changes: Iterable[TimedChange] = ()) -> set[str]:
+    """The predicates and functions that an action or one of the timed changes writes."""
+    changes = *all_changes(domain), *(timed.change for timed in timed_changes)
+    return {changed_key(change)[0] for change in changes}
+
+
+def counted_preferences(problem: Problem) -> set[str]:
+    """The names of those that the metric reads."""
+    names, pending = set(), [problem.metric.expression] if problem.metric else []
+    while pending:
+        expression = pending.pop()
+        if isinstance(expression, IsViolated):
+            names.add(expression.preference)
+        elif isinstance(expression, Operation):
+            pending += expression.left, expression.right
+    return names

@@ -45,7 +45,7 @@ class Engine:
 
     def __init__(self, changing: Iterable[str] = ()) -> None:
         self._last = LastGrounding(changing)
-        self._validator = Validator()
+        self._validator = Validator(counts_all=False)
 
     @cached_property
     def _temporal(self) -> "Inner":

@@ -26,7 +26,7 @@ class Incumbent:
     def offer(self, plan: Plan) -> None:
         with self._lock:
             started = time.perf_counter()
-            verdict = self._validator.validate(self._problem, plan)
+            verdict = self._validator.validate(self._problem, plan, self._budget.with_grace())
             self._budget.statistics.validate_seconds += time.perf_counter() - started
             if not verdict.valid:
                 self._rejection = f"the validator refused the plan that was found: {verdict.reason}"

@@ -60,7 +60,8 @@ def _compile_effect(compiler: Compiler, effect: Effect) -> Collector:
 
     def collect_cases(env: Env, changes: Changes) -> None:
         nonlocal collect
-        for row in sorted(cases(env)):
+        rows = sorted(cases(env))
+        for row in compiler.store.paced(rows) if effect.variables else rows:
             collect = collect or _compile_changes(compiler, effect)
             env.update(zip(names, row, strict=True))
             collect(env, changes)

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from itertools import product
 
 from strips_planner_ros.model.formulas import Equals, Expression, Formula, Parameter
-from strips_planner_ros.model.problem import Problem
 from strips_planner_ros.model.substitution import leaves
-from strips_planner_ros.validation.store import Row
+from strips_planner_ros.validation.store import Row, Store
 from strips_planner_ros.validation.terms import Env, compile_terms
 
 Key = tuple[str, Row]
@@ -18,10 +17,11 @@ class Mentions:
 
     def __init__(
         self,
-        problem: Problem,
+        store: Store,
         fixed: frozenset[str],
         items: Iterable[tuple[Formula | Expression, tuple[Parameter, ...]]],
     ) -> None:
+        problem, self._paced = store.problem, store.paced
         self.derived: set[str] = set()
         self._plain = []
         self._quantified = []
@@ -41,7 +41,7 @@ class Mentions:
         keys = [(name, row(env)) for name, row in self._plain]
         for name, terms, own in self._quantified:
             columns = [own[term] if term in own else (env.get(term, term),) for term in terms]
-            rows: Iterable[Row] = product(*columns)
+            rows: Iterable[Row] = self._paced(product(*columns))
             if sum(term in own for term in terms) > len(own):
                 rows = (r for r in rows if r == tuple(r[terms.index(term)] for term in terms))
             keys += [(name, row) for row in rows]

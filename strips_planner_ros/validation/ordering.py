@@ -11,6 +11,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import NamedTuple
 
+from strips_planner_ros.model.budget import Budget
 from strips_planner_ros.model.formulas import TRUE, Atom, Formula, Parameter
 from strips_planner_ros.model.plan import Plan
 from strips_planner_ros.model.problem import Problem
@@ -66,14 +67,18 @@ class Ordering:
 
 
 def relax(
-    problem: Problem, plan: Plan, separated: bool = False, fixed: frozenset[str] | None = None
+    problem: Problem,
+    plan: Plan,
+    separated: bool = False,
+    fixed: frozenset[str] | None = None,
+    budget: Budget | None = None,
 ) -> Ordering:
     """Raises ``InvalidPlanError``.
 
     ``separated`` also orders all that PDDL 2.1 forbids at one instant, as a scheduler needs.
     Links leave out the ``fixed`` predicates: by default, all that nothing sets.
     """
-    relaxation = _Relaxation(problem, plan, separated, fixed)
+    relaxation = _Relaxation(problem, plan, separated, fixed, budget)
     relaxation.run()
     return relaxation.ordering()
 
@@ -93,9 +98,14 @@ class _Guard:
 
 class _Relaxation(Simulation):
     def __init__(
-        self, problem: Problem, plan: Plan, separated: bool, fixed: frozenset[str] | None
+        self,
+        problem: Problem,
+        plan: Plan,
+        separated: bool,
+        fixed: frozenset[str] | None,
+        budget: Budget | None,
     ) -> None:
-        super().__init__(problem, plan)
+        super().__init__(problem, plan, budget=budget)
         self._unlinked = self.fixed if fixed is None else fixed & self.fixed
         self._separated = separated
         self._precedence = Precedence(problem.facts)
@@ -138,7 +148,7 @@ class _Relaxation(Simulation):
             return
         for formula, env in self._conditions(step, snap, f"at {happening.kind}"):
             self._need([event], self.deciding(formula, env, self._unlinked))
-        snap.amounts = snap.amounts or Mentions(self.problem, self.fixed, snap.expressions)
+        snap.amounts = snap.amounts or Mentions(self.state.store, self.fixed, snap.expressions)
         for key in snap.amounts.keys(step.env):
             self._precedence.use(event, key, "read")
         if self._separated:

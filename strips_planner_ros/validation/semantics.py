@@ -1,7 +1,7 @@
 """The one evaluator of lifted formulas and effects, for the validator and the executive."""
 
 import math
-from collections.abc import Callable, Container, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -16,12 +16,12 @@ from strips_planner_ros.model.formulas import (
 )
 from strips_planner_ros.model.plan import Step
 from strips_planner_ros.model.problem import Action, Problem
-from strips_planner_ros.model.substitution import Binding, changed_key, free_variables
+from strips_planner_ros.model.substitution import Binding, changing_names, free_variables
 from strips_planner_ros.validation.changes import Changes, assigned, compile_effects
 from strips_planner_ros.validation.derivation import Derivation
 from strips_planner_ros.validation.normal_form import normal_form
 from strips_planner_ros.validation.queries import Compiler, Test
-from strips_planner_ros.validation.store import Store, TooMuchWorkError
+from strips_planner_ros.validation.store import Row, Store, TooMuchWorkError
 from strips_planner_ros.validation.support import Support, Supporter
 from strips_planner_ros.validation.terms import Env, compile_expression
 
@@ -30,6 +30,7 @@ __all__ = ["Changes", "State", "Support", "TooMuchWorkError", "bind", "fixed_nam
 T = TypeVar("T")
 
 _MOST_COMPILED = 4096
+_MOST_ROWS_AT_ONCE = 20_000
 
 
 def bind(action: Action, step: Step) -> Env:
@@ -43,11 +44,7 @@ def bind(action: Action, step: Step) -> Env:
 def fixed_names(problem: Problem) -> frozenset[str]:
     """The predicates and functions that no action, timed change or rule sets."""
     domain = problem.domain
-    changes = [timed.change for timed in problem.timed_changes]
-    for action in domain.actions.values():
-        for effect in action.effects + action.end_effects:
-            changes += effect.changes
-    written = {changed_key(change)[0] for change in changes}
+    written = changing_names(domain, problem.timed_changes)
     return frozenset({*domain.predicates, *domain.functions} - written - domain.derived)
 
 
@@ -131,16 +128,40 @@ class State:
         env = dict(binding or ())
         if variables is None:
             variables = [Parameter(name) for name in free_variables(formula) if name not in env]
-        chosen = tuple(variables)
+        names = [variable.name for variable in variables]
+        rows = sorted(self._solutions(formula, tuple(variables), env, failing, limit))
+        return [dict(zip(names, row, strict=True)) for row in self.store.paced(rows)]
+
+    def failures(
+        self, formula: Formula, variables: tuple[Parameter, ...], env: Env
+    ) -> Iterator[Row]:
+        """The values of ``variables`` for which it fails, sorted, and never many at once."""
+        limit = _MOST_ROWS_AT_ONCE if len(variables) > 1 else math.inf
+        rows = self._solutions(formula, variables, dict(env), True, limit)
+        if len(rows) < limit:
+            yield from sorted(rows)
+            return
+        name, types = variables[0]
+        for first in sorted(self.store.members(types)):
+            for rest in self.failures(formula, variables[1:], env | {name: first}):
+                yield first, *rest
+
+    def _solutions(
+        self,
+        formula: Formula,
+        variables: tuple[Parameter, ...],
+        env: Env,
+        failing: bool,
+        limit: float,
+    ) -> Collection[Row]:
         solve = self._once(
             formula,
-            (chosen, failing, limit),
+            (variables, failing, limit),
             lambda: self.compiler.solutions(
-                normal_form(formula, failing), chosen, not failing, limit
+                normal_form(formula, failing), variables, not failing, limit
             ),
         )
-        names = [variable.name for variable in chosen]
-        return [dict(zip(names, row, strict=True)) for row in sorted(solve(env))]
+        return solve(env)
 
     def support(
         self,

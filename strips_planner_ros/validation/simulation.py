@@ -10,6 +10,7 @@ from operator import contains
 from typing import NoReturn
 
 from strips_planner_ros.model.arithmetic import UNDEFINED
+from strips_planner_ros.model.budget import Budget
 from strips_planner_ros.model.formulas import (
     TRUE,
     Assignment,
@@ -22,8 +23,8 @@ from strips_planner_ros.model.formulas import (
     conjuncts,
 )
 from strips_planner_ros.model.plan import Plan
-from strips_planner_ros.model.problem import Problem
-from strips_planner_ros.model.substitution import substitute
+from strips_planner_ros.model.problem import Constraint, Problem
+from strips_planner_ros.model.substitution import counted_preferences, substitute
 from strips_planner_ros.validation import blame
 from strips_planner_ros.validation.changes import ADDITIVE, Changes, assigned
 from strips_planner_ros.validation.happenings import Happening, instants
@@ -31,12 +32,14 @@ from strips_planner_ros.validation.interference import find_interference
 from strips_planner_ros.validation.mentions import Key, Mentions
 from strips_planner_ros.validation.schemas import Schema, Snap
 from strips_planner_ros.validation.semantics import State, Support, fixed_names
+from strips_planner_ros.validation.store import Allowance
 from strips_planner_ros.validation.support import is_fixed
 from strips_planner_ros.validation.terms import Env
 from strips_planner_ros.validation.trajectory import Trajectory
 
 DURATION_TOLERANCE = 0.001
 """Planners print three decimals, so a duration may miss its bounds by this much."""
+_INSTANT_WORK = 10
 
 
 class InvalidPlanError(Exception):
@@ -65,9 +68,17 @@ class Simulation:
     """A subclass can watch, through ``on_happening`` and ``on_state``.
 
     It takes over what an ``earlier`` one of the same world has compiled, which is then spent.
+    Unless it ``counts_all``, it skips the preferences that the metric does not read.
     """
 
-    def __init__(self, problem: Problem, plan: Plan, earlier: "Simulation | None" = None) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        plan: Plan,
+        earlier: "Simulation | None" = None,
+        budget: Budget | None = None,
+        counts_all: bool = True,
+    ) -> None:
         self.problem = problem
         self.plan = plan
         self._schemas: dict[str, Schema] = {}
@@ -76,13 +87,17 @@ class Simulation:
             self._schemas = earlier._schemas
         else:
             self.state = State(problem)
+        self.state.store.allowance = Allowance(budget) if budget else None
+        self._counted = None if counts_all else {None, *counted_preferences(problem)}
         self.violations: Counter[str] = Counter()
         self.running: dict[int, Running] = {}
         self.time = 0.0
         self.makespan = 0.0
         self.is_timed = bool(plan.steps) and plan.steps[0].start is not None
         has_constraints = problem.constraints or problem.domain.constraints
-        self.trajectory = Trajectory(self.state, self.fixed) if has_constraints else None
+        self.trajectory = (
+            Trajectory(self.state, self.fixed, self._matters) if has_constraints else None
+        )
         self._fixed_parts: dict[Formula, Formula] = {}
         self._invariants: dict[str, Mentions] = {}
         self._watchers: dict[Key, dict[Running, None]] = defaultdict(dict)
@@ -93,6 +108,9 @@ class Simulation:
     def fixed(self) -> frozenset[str]:
         return fixed_names(self.problem)
 
+    def _matters(self, constraint: Constraint) -> bool:
+        return self._counted is None or constraint.preference in self._counted
+
     def on_happening(
         self, happening: Happening, step: Running | None, snap: Snap | None, changes: Changes
     ) -> None:
@@ -102,14 +120,16 @@ class Simulation:
         """All the changes of an instant have been made."""
 
     def run(self) -> None:
-        """Raises ``InvalidPlanError``."""
+        """Raises ``InvalidPlanError`` or ``BudgetSpentError``."""
         self._follow_constraints(None, None)
-        for instant in instants(self.problem, self.plan):
+        for instant in self.state.store.paced(instants(self.problem, self.plan), _INSTANT_WORK):
             self._happen(instant)
         if not self.state.holds(self.problem.goal):
             self._fail(None, f"the goal {blame.failure(self.state, self.problem.goal, {})}")
-        if self.trajectory and (unmet := self.trajectory.finish(self.violations)):
-            self._fail(None, blame.ground_modality(self.state, *unmet))
+        if self.trajectory:
+            if unmet := self.trajectory.finish():
+                self._fail(None, blame.ground_modality(self.state, *unmet))
+            self.violations += self.trajectory.violations
 
     def _fail(self, index: int | None, reason: str) -> NoReturn:
         at = f" at time {blame.number(self.time)}" if self.is_timed else ""
@@ -196,7 +216,7 @@ class Simulation:
         if action.invariant != TRUE:
             if action.name not in self._invariants:
                 invariant = [(action.invariant, ())]
-                self._invariants[action.name] = Mentions(self.problem, self.fixed, invariant)
+                self._invariants[action.name] = Mentions(self.state.store, self.fixed, invariant)
             step.keys = self._invariants[action.name].keys(env)
             for key in step.keys:
                 self._watchers[key][step] = None
@@ -234,13 +254,11 @@ class Simulation:
     def _count_wishes(self, step: Running, when: str) -> None:
         step.violated = step.violated or [set() for _ in step.schema.wishes]
         for (preference, asked), violated in zip(step.schema.wishes, step.violated, strict=True):
-            failures = self.state.bindings(
-                asked[when], preference.variables, step.env, failing=True
-            )
-            new = {tuple(failure.values()) for failure in failures} - violated
-            violated |= new
-            if new and preference.preference:
-                self.violations[preference.preference] += len(new)
+            if preference.preference and self._matters(preference):
+                for row in self.state.failures(asked[when], preference.variables, step.env):
+                    self.violations[preference.preference] += row not in violated
+                    if step.schema.action.duration is not None:
+                        violated.add(row)
 
     def _check_assignments(self, index: int, assignments: list[Assignment]) -> None:
         first: dict[Key, Assignment] = {}
@@ -261,7 +279,7 @@ class Simulation:
         indexes: list[int | None] = [None]
         reads: list[Iterable[Key]] = [()]
         changes = [timed]
-        for happening in instant:
+        for happening in self.state.store.paced(instant, _INSTANT_WORK):
             step, snap, own = self._prepare(happening)
             _merge(merged, own)
             if step is None or snap is None:
@@ -281,7 +299,7 @@ class Simulation:
     def mentions(self, snap: Snap) -> Mentions:
         if snap.mentions is None:
             items = [*snap.conditions, *snap.expressions]
-            snap.mentions = Mentions(self.problem, self.fixed, items)
+            snap.mentions = Mentions(self.state.store, self.fixed, items)
         return snap.mentions
 
     def _reads(self, snap: Snap, env: Env) -> list[Key]:
@@ -312,7 +330,9 @@ class Simulation:
     def _check_invariants(self, changed: Iterable[Key]) -> None:
         watchers = self._watchers
         woken = [step for key in changed if key in watchers for step in watchers[key]]
-        for step in dict.fromkeys([*self._started, *self._restless, *woken]):
+        for step in self.state.store.paced(
+            dict.fromkeys([*self._started, *self._restless, *woken])
+        ):
             if step.index not in self.running:
                 continue
             invariant = step.schema.action.invariant

@@ -3,19 +3,50 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Container, Iterable
+import resource
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from operator import itemgetter
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
+from strips_planner_ros.model.budget import Budget
 from strips_planner_ros.model.formulas import Atom, Fluent
 from strips_planner_ros.model.problem import Problem
 
 Row = tuple[str, ...]
 Index = dict[Any, dict[Row, None]]
+T = TypeVar("T")
+
+#: A candidate takes about a microsecond, so this is a few milliseconds.
+_WORK_BETWEEN_CHECKS = 10_000
 
 
 class TooMuchWorkError(Exception):
     """Quantifiers have tried more candidates than they were allowed."""
+
+
+class Allowance:
+    """Holds work to a budget. Python's objects have no cheap size, so it counts by how much the
+    process has grown.
+    """
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self._work = self._first_size = 0
+
+    def spend(self, work: int) -> None:
+        self._work += work
+        if self._work >= _WORK_BETWEEN_CHECKS:
+            size = _resident_bytes()
+            self._work, self._first_size = 0, self._first_size or size
+            self._budget.check(size - self._first_size, "validating")
+
+
+def _resident_bytes() -> int:
+    try:
+        return int(Path("/proc/self/statm").read_bytes().split()[1]) * resource.getpagesize()
+    except OSError:  # macOS tells the peak alone, in bytes.
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 class Table:
@@ -66,6 +97,7 @@ class Store:
         self.values = values
         self.unknown = unknown
         self.work_left = math.inf
+        self.allowance: Allowance | None = None
         self.tables: dict[str, Table] = {}
         self.listeners: dict[str, list[Callable[[], None]]] = {}
         self._members: dict[tuple[str, ...], Collection[str]] = {}
@@ -85,6 +117,15 @@ class Store:
         self.work_left -= candidates
         if self.work_left < 0:
             raise TooMuchWorkError
+        if self.allowance:
+            self.allowance.spend(candidates)
+
+    def paced(self, items: Iterable[T], work: int = 1) -> Iterator[T]:
+        """The items, each at so much ``work`` against the budget."""
+        for item in items:
+            if self.allowance:
+                self.allowance.spend(work)
+            yield item
 
     def refresh(self, key: Atom | Fluent) -> None:
         name, row = key

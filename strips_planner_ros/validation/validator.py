@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from strips_planner_ros.model.budget import Budget
 from strips_planner_ros.model.formulas import TOTAL_TIME
 from strips_planner_ros.model.plan import Plan
 from strips_planner_ros.model.problem import Problem
@@ -27,19 +28,24 @@ class Verdict:
     violations: Mapping[str, int] = field(default_factory=dict)
 
 
-def validate(problem: Problem, plan: Plan) -> Verdict:
-    return judge(Simulation(problem, plan))
+def validate(problem: Problem, plan: Plan, budget: Budget | None = None) -> Verdict:
+    """Raises ``BudgetSpentError``, but not in its first few milliseconds."""
+    return judge(Simulation(problem, plan, budget=budget))
 
 
 class Validator:
-    """For many plans in one world: it compiles each action once. Use it from one thread."""
+    """For many plans in one world: it compiles each action once. Use it from one thread.
 
-    def __init__(self) -> None:
+    Unless it ``counts_all``, it skips the preferences that the metric does not read.
+    """
+
+    def __init__(self, counts_all: bool = True) -> None:
+        self._counts_all = counts_all
         self._last: Simulation | None = None
 
-    def validate(self, problem: Problem, plan: Plan) -> Verdict:
+    def validate(self, problem: Problem, plan: Plan, budget: Budget | None = None) -> Verdict:
         earlier, self._last = self._last, None
-        verdict = judge(simulation := Simulation(problem, plan, earlier))
+        verdict = judge(simulation := Simulation(problem, plan, earlier, budget, self._counts_all))
         self._last = simulation
         return verdict
 

@@ -6,7 +6,7 @@ charges for each violation, and ``Switched`` lets each request say which of them
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from strips_planner_ros.model.formulas import (
@@ -27,7 +27,7 @@ from strips_planner_ros.model.formulas import (
 )
 from strips_planner_ros.model.plan import Plan
 from strips_planner_ros.model.problem import Action, Constraint, Metric, Problem
-from strips_planner_ros.model.substitution import substitute
+from strips_planner_ros.model.substitution import counted_preferences, substitute
 from strips_planner_ros.planners.constraints.automata import Automata, Automaton
 from strips_planner_ros.planners.constraints.draft import Draft, Variables, for_all
 from strips_planner_ros.planners.constraints.watching import Watch, Weaver
@@ -36,14 +36,6 @@ from strips_planner_ros.validation.trajectory import Instance, all_bindings, con
 
 #: A preference with more instances than this is charged for in one step.
 _MOST_SETTLED_SINGLY = 64
-
-
-def counted_preferences(expression: Expression) -> Iterator[str]:
-    if isinstance(expression, IsViolated):
-        yield expression.preference
-    elif isinstance(expression, Operation):
-        yield from counted_preferences(expression.left)
-        yield from counted_preferences(expression.right)
 
 
 def instance_count(problem: Problem, variables: Variables) -> int:
@@ -80,9 +72,7 @@ class Compilation:
     def __init__(self, original: Problem) -> None:
         self._original = original
         self._draft = draft = Draft(original)
-        self._counted = set(
-            counted_preferences(original.metric.expression if original.metric else 0.0)
-        )
+        self._counted = counted_preferences(original)
         self._counters: dict[str, Fluent] = defaultdict(lambda: draft.counter("violations"))
         self._watches: list[Watch] = []
         constraints = original.domain.constraints + original.constraints

@@ -14,10 +14,9 @@ from strips_planner_ros.kernels.meter import Monitor
 from strips_planner_ros.model.options import Options
 from strips_planner_ros.model.plan import Plan
 from strips_planner_ros.model.problem import Problem
-from strips_planner_ros.model.substitution import leaves
+from strips_planner_ros.model.substitution import counted_preferences, leaves
 from strips_planner_ros.planners.constraints.compilation import (
     Switched,
-    counted_preferences,
     instance_count,
 )
 from strips_planner_ros.planners.constraints.ration import Inner, Ration
@@ -165,14 +164,16 @@ class Hardening:
         return trial
 
     def _judge(self, plan: Plan) -> Trial | None:
-        simulation = Simulation(self._problem, plan)
+        budget = self._monitor.budget.with_grace()
+        simulation = Simulation(self._problem, plan, budget=budget, counts_all=False)
         verdict = judge(simulation)
         if not verdict.valid:
             return None
         if self.best is None:
             self._weigh(simulation)
-        violated = simulation.trajectory.violated if simulation.trajectory else []
-        wishes = Counter(verdict.violations) - Counter(map(self._name_of, violated))
+        trajectory = simulation.trajectory
+        violated = trajectory.violated if trajectory else []
+        wishes = simulation.violations - (trajectory.violations if trajectory else Counter())
         found = [*violated, *(Instance(name, ()) for name in wishes)]
         weights = {i: w for i in found if (w := self._name_weights.get(self._name_of(i), 0.0)) > 0}
         self._weights |= weights
@@ -189,7 +190,7 @@ class Hardening:
         """A preference's weight is what one violation adds to the metric of the first plan."""
         problem, expression, value = self._problem, self._metric.expression, simulation.state.value
         sign = -1.0 if self._metric.maximize else 1.0
-        for name in counted_preferences(expression):
+        for name in counted_preferences(problem):
             self._name_weights[name] = sign * (value(expression, {name: 1}) - value(expression))
         for index, constraint in enumerate(self._constraints):
             weight = self._name_weights.get(constraint.preference or "", 0.0)

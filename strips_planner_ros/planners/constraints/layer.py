@@ -4,10 +4,10 @@ from strips_planner_ros.kernels.meter import Monitor
 from strips_planner_ros.model.errors import UnsupportedError
 from strips_planner_ros.model.options import Options
 from strips_planner_ros.model.problem import Problem
+from strips_planner_ros.model.substitution import counted_preferences
 from strips_planner_ros.planners.constraints.compilation import (
     Priced,
     Switched,
-    counted_preferences,
     instance_count,
 )
 from strips_planner_ros.planners.constraints.hardening import Hardening
@@ -24,7 +24,7 @@ def solve(
     problem: Problem, options: Options, monitor: Monitor, offer: Offer, inner: Inner
 ) -> Ending:
     """For a problem without time."""
-    if _has_counted_preferences(problem) and not options.optimal:
+    if counted_preferences(problem) and not options.optimal:
         search = Hardening(Switched(problem), problem, options, monitor, inner)
         constraints = problem.domain.constraints + problem.constraints
         size = sum(instance_count(problem, constraint.variables) for constraint in constraints)
@@ -39,16 +39,12 @@ def solve_timed(
 ) -> Ending:
     """``inner`` knows time and hard constraints."""
     stated = Stated(problem)
-    if not _has_counted_preferences(problem):
+    if not counted_preferences(problem):
         return inner(stated.problem, options, monitor, offer)
     if options.optimal:
         raise UnsupportedError("optimal planning does not support preferences together with time")
     search = Hardening(stated, problem, options, monitor, inner)
     return _soften(search, None, options, monitor, offer, inner)
-
-
-def _has_counted_preferences(problem: Problem) -> bool:
-    return problem.metric is not None and any(counted_preferences(problem.metric.expression))
 
 
 def _soften(

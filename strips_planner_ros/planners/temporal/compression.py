@@ -28,12 +28,11 @@ from strips_planner_ros.model.formulas import (
 )
 from strips_planner_ros.model.plan import Plan, Step
 from strips_planner_ros.model.problem import Action, Domain, Metric, Problem, Signature
-from strips_planner_ros.model.substitution import changed_key
+from strips_planner_ros.model.substitution import changed_key, changing_names
 from strips_planner_ros.planners.temporal.durations import (
     DECIMALS,
     SEPARATION,
     Variant,
-    changing_names,
     names_read,
     variants,
     with_duration,

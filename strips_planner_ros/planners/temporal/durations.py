@@ -21,7 +21,7 @@ from strips_planner_ros.model.formulas import (
     Or,
     conjunction,
 )
-from strips_planner_ros.model.problem import Action, Domain
+from strips_planner_ros.model.problem import Action
 from strips_planner_ros.model.substitution import Binding, changed_key, leaves, substitute
 
 #: Happenings that interfere lie this many seconds apart, which is what VAL expects.
@@ -119,7 +119,3 @@ def names_written(effects: Sequence[Effect]) -> set[str]:
 
 def names_read(item: Formula | Expression) -> set[str]:
     return {leaf[0] for leaf, _ in leaves(item) if isinstance(leaf, tuple)}
-
-
-def changing_names(domain: Domain) -> set[str]:
-    return names_written([e for a in domain.actions.values() for e in a.effects + a.end_effects])

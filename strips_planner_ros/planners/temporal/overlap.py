@@ -15,10 +15,9 @@ from strips_planner_ros.model.formulas import (
     conjuncts,
 )
 from strips_planner_ros.model.problem import Action, Domain, Problem
-from strips_planner_ros.model.substitution import changed_key
+from strips_planner_ros.model.substitution import changed_key, changing_names
 from strips_planner_ros.planners.temporal.durations import (
     changes_in,
-    changing_names,
     names_read,
     reads_duration,
 )
@@ -104,7 +103,7 @@ def is_serialisable(problem: Problem) -> bool:
     Only then does a search over such sequences prove that there is no plan.
     """
     domain = problem.domain
-    changing = changing_names(domain) | {changed_key(t.change)[0] for t in problem.timed_changes}
+    changing = changing_names(domain, problem.timed_changes)
     supports = Support(domain, at_start=True), Support(domain, at_start=False)
     for name, action in domain.actions.items():
         if any(effect.invariant != TRUE for effect in action.end_effects):

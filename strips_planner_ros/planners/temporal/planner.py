@@ -80,7 +80,8 @@ class TemporalPlanner:
 
         def restore(plan: Plan) -> None:
             with suppress(InvalidPlanError):
-                offer(schedule(problem, compression.restore(compressed, plan)))
+                serial = compression.restore(compressed, plan)
+                offer(schedule(problem, serial, monitor.budget.with_grace()))
 
         favour = 1.0 if options.anytime or envelopes(problem.domain) else _FAVOUR
         effort = _FIRST_EFFORT

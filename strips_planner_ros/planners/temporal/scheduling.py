@@ -1,14 +1,15 @@
 """Turns a plan of one step after the other into a parallel one."""
 
+from strips_planner_ros.model.budget import Budget
 from strips_planner_ros.model.plan import Plan, Step
 from strips_planner_ros.model.problem import Problem
 from strips_planner_ros.planners.temporal.durations import SEPARATION
 from strips_planner_ros.validation.ordering import relax
 
 
-def schedule(problem: Problem, plan: Plan) -> Plan:
+def schedule(problem: Problem, plan: Plan, budget: Budget | None = None) -> Plan:
     """Each step starts as early as the order that it needs allows. Raises ``InvalidPlanError``."""
-    ordering = relax(problem, plan, separated=True)
+    ordering = relax(problem, plan, separated=True, budget=budget)
     offsets = [
         (plan.steps[index].duration or 0.0) if kind == "end" else 0.0
         for _, kind, index in ordering.happenings

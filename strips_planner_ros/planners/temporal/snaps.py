@@ -26,14 +26,13 @@ from strips_planner_ros.model.problem import (
     Problem,
     TimedChange,
 )
-from strips_planner_ros.model.substitution import changed_key
+from strips_planner_ros.model.substitution import changed_key, changing_names
 from strips_planner_ros.planners.constraints.compilation import Priced
 from strips_planner_ros.planners.constraints.draft import Draft
 from strips_planner_ros.planners.temporal.durations import (
     DECIMALS,
     SEPARATION,
     Variant,
-    changing_names,
     names_read,
     variants,
     with_duration,
@@ -70,8 +69,7 @@ class Snaps:
         self.actions = {name: name for name, a in draft.actions.items() if a.duration is None}
         durative = [a for a in draft.actions.values() if a.duration is not None]
         self._is_settled = Support(original.domain, at_start=True).is_one_way
-        self._changing = changing_names(original.domain)
-        self._changing |= {changed_key(timed.change)[0] for timed in self._timed}
+        self._changing = changing_names(original.domain, original.timed_changes)
         for action in durative:
             del draft.actions[action.name]
             for variant in variants(action, parts):

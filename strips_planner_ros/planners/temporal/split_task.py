@@ -107,13 +107,13 @@ class SplitTask:
 
     def _valid_plan(self, search: SnapSearch) -> Plan | None:
         """PDDL also forbids some simultaneous uses that grounding has simplified away."""
-        plan = self._plan(search)
-        if validate(self._problem, plan).valid:
+        plan, budget = self._plan(search), self._monitor.budget.with_grace()
+        if validate(self._problem, plan, budget).valid:
             return plan
         search.serialise()
         plan = self._plan(search)
         search.rewind()
-        return plan if validate(self._problem, plan).valid else None
+        return plan if validate(self._problem, plan, budget).valid else None
 
     def _plan(self, search: SnapSearch) -> Plan:
         snaps, grounding, task = self._ground
