@@ -20,7 +20,12 @@ from tests.ros import node_harness as harness
 
 
 def long_update(peer, characters):
-    return [peer.send("update_world", facts=["(open d1)"] * (characters // 10))]
+    return [peer.send("update_world", facts=["(open d1)".ljust(999)] * (characters // 1000))]
+
+
+def many_facts(peer, count):
+    peer.call("update_world", objects=[f"i{n} - item" for n in range(count // 9 + 1)])
+    return [peer.send("update_world", facts=[f"(lies i{n // 9} r{n % 9})" for n in range(count)])]
 
 
 def many_requests(peer, count):
@@ -43,6 +48,7 @@ def flood(peer, facts_by_second):
 
 LOADS = {
     "Characters in a request": (7_900_000, 80_000_000, long_update),
+    "Facts in an update": (149_000, 400_000, many_facts),
     "Waiting requests": (64, 900, many_requests),
     "Ground operators in a request": (4_000_000, 8_000_000_000, large_task),
     "Facts a second": (50_000, 5_000_000, flood),

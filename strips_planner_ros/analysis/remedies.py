@@ -96,7 +96,7 @@ def _reduced(trials: Trials, changes: Sequence[Change]) -> Remedy | None:
     while size > 0:
         for end in range(len(kept), 0, -size):
             fewer = kept[: max(end - size, 0)] + kept[end:]
-            if validate(changed(trials.problem, fewer), plan).valid:
+            if validate(changed(trials.problem, fewer), plan, trials.budget).valid:
                 kept = fewer
             elif other := trials.having(fewer, 4 * _FIRST_SECONDS).plan:
                 kept, plan = fewer, other

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from strips_planner_ros.execution.situation import Situation
 from strips_planner_ros.execution.usage import Usage
+from strips_planner_ros.model.budget import Budget
 from strips_planner_ros.model.formulas import (
     And,
     Atom,
@@ -22,8 +23,10 @@ from strips_planner_ros.model.formulas import (
     Parameter,
     conjunction,
 )
+from strips_planner_ros.model.plan import Plan
 from strips_planner_ros.model.problem import Action, Constraint, Domain, Problem, Signature
 from strips_planner_ros.model.substitution import changed_key
+from strips_planner_ros.validation.validator import Verdict, validate
 
 _ABSENT = "robot:absent"
 
@@ -54,6 +57,15 @@ class Needed(NamedTuple):
             frozenset(step.action for step in situation.excluded),
             bool(situation.absent),
         )
+
+
+def validate_surely(situation: Situation, plan: Plan, budget: Budget) -> Verdict:
+    """It must work whatever the unknown facts are. The plain domain words a fault best."""
+    verdict = validate(situation.problem, plan, budget)
+    if verdict.valid and situation.unknown:
+        guards = Guards(situation.problem.domain, Needed.by(situation))
+        return validate(guards.problem(situation), plan, budget)
+    return verdict
 
 
 class Guards:

@@ -14,7 +14,7 @@ from strips_planner_ros.execution.repair import bridged, find_gap, timed_in_seri
 from strips_planner_ros.execution.settings import Settings
 from strips_planner_ros.execution.situation import Situation
 from strips_planner_ros.execution.usage import Usage
-from strips_planner_ros.model.budget import Budget
+from strips_planner_ros.model.budget import Budget, BudgetSpentError
 from strips_planner_ros.model.errors import ModelError, UnsupportedError
 from strips_planner_ros.model.outcome import Outcome, Status
 from strips_planner_ros.model.plan import Plan, Step
@@ -58,6 +58,8 @@ class Replanner:
             ended = self._answer(request.request_id, request.situation, cancel)
         except (UnsupportedError, ModelError) as error:
             return PlanningEnded(request.request_id, Status.GAVE_UP, reason=str(error))
+        except BudgetSpentError as spent:
+            return PlanningEnded(request.request_id, spent.status, reason=str(spent))
         except MemoryError:
             return PlanningEnded(request.request_id, Status.OUT_OF_MEMORY, reason="memory ran out")
         except Exception as error:
@@ -77,7 +79,7 @@ class Replanner:
         problem, searches = situation.problem, 0
         if situation.use_macros and not problem.timed_changes:
             for macro, steps in islice(self.macros.instances(problem), _MOST_MACROS_VALIDATED):
-                if plan := self._validated(situation, steps):
+                if plan := self._validated(situation, steps, cancel):
                     self.macros.keep(macro)
                     return _solved(request_id, plan, Method.MACRO, searches)
         if situation.remainder and (gap := find_gap(situation, self._resident(situation).usage)):
@@ -85,7 +87,7 @@ class Replanner:
             limit = min(_REPAIR_TIME, (situation.time_limit or 10 * _REPAIR_TIME) / 10)
             bridge = self.solve(replace(situation, problem=gap.problem, time_limit=limit), cancel)
             for repaired in bridged(gap, bridge.plan) if bridge.plan else ():
-                if plan := self._validated(situation, repaired):
+                if plan := self._validated(situation, repaired, cancel):
                     return _solved(request_id, plan, Method.REPAIR, searches)
         outcome = self.solve(situation, cancel)
         if outcome.status is Status.SOLVED and outcome.plan:
@@ -94,9 +96,12 @@ class Replanner:
             request_id, outcome.status, reason=outcome.reason, searches=searches + 1
         )
 
-    def _validated(self, situation: Situation, steps: Sequence[Step]) -> Plan | None:
+    def _validated(
+        self, situation: Situation, steps: Sequence[Step], cancel: Event | None
+    ) -> Plan | None:
+        budget = Budget(situation.time_limit, situation.memory_limit, cancel)
         plan = Plan(timed_in_series(steps))
-        verdict = validate(self._resident(situation).guards.problem(situation), plan)
+        verdict = validate(self._resident(situation).guards.problem(situation), plan, budget)
         return replace(plan, cost=verdict.cost) if verdict.valid else None
 
     def _resident(self, situation: Situation) -> _Resident:

@@ -9,11 +9,12 @@ from typing import Any
 
 from rclpy.node import Node
 
-from strips_planner_ros.execution.guards import Guards, Needed
+from strips_planner_ros.execution.guards import validate_surely
 from strips_planner_ros.execution.mission import with_goal
 from strips_planner_ros.execution.replanner import Replanner
 from strips_planner_ros.execution.settings import Settings
 from strips_planner_ros.execution.situation import Situation
+from strips_planner_ros.model.budget import Budget
 from strips_planner_ros.model.errors import Source, UnsupportedError, refusal
 from strips_planner_ros.model.options import Options
 from strips_planner_ros.model.outcome import Outcome, Status
@@ -26,7 +27,6 @@ from strips_planner_ros.ros.limits import check_size, checked_planner, checked_s
 from strips_planner_ros.ros.services import offer
 from strips_planner_ros.ros.worker import GaveWayError, Worker
 from strips_planner_ros.srv import GetPlan, Validate
-from strips_planner_ros.validation.validator import validate
 
 # Reading cannot give way to a mission's search, so a longer text is read by the clerk.
 _MOST_READ_BY_WORKER = 50_000
@@ -99,13 +99,13 @@ class PlanServices:
         check_size([request.plan])
         read_situation = await self._situation_for(request)
 
-        def check(_cancel: Event) -> Validate.Response:
+        settings = self._settings()
+
+        def check(cancel: Event) -> Validate.Response:
+            budget = Budget(settings.planning_time_limit, settings.planning_memory_limit, cancel)
             situation = read_situation()
             plan = parse_plan(Source("plan", request.plan), situation.problem)
-            verdict = validate(situation.problem, plan)
-            if verdict.valid and situation.unknown:
-                guards = Guards(situation.problem.domain, Needed.by(situation))
-                verdict = validate(guards.problem(situation), plan)
+            verdict = validate_surely(situation, plan, budget)
             return Validate.Response(
                 success=True,
                 valid=verdict.valid,

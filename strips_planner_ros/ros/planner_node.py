@@ -246,6 +246,7 @@ class PlannerNode(LifecycleNode):
 def main(arguments: Sequence[str] | None = None) -> int:
     sys.setswitchinterval(_SWITCH_INTERVAL)
     with Process(arguments) as process:
+        gc.disable()
         try:
             node = process.add(PlannerNode())
         except (ParameterException, ValueError) as error:
@@ -253,8 +254,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return _BAD_INPUT
         if node.failure:
             return _BAD_INPUT
-        # Full collections would otherwise walk all of Numba and the first world, and stall a stop.
+        # Collections would otherwise walk the first world, which slows the start and stalls a stop.
         gc.freeze()
+        gc.enable()
         process.spin()
     return 0
 

@@ -7,6 +7,7 @@ from typing import Any
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 
+from strips_planner_ros.model.budget import BudgetSpentError
 from strips_planner_ros.model.errors import ModelError
 from strips_planner_ros.ros import qos
 from strips_planner_ros.ros.conversions import reason_of
@@ -19,7 +20,7 @@ def offer(node: Node, kind: Any, name: str, answer: Callable[[Any], Awaitable[An
     async def respond(request: Any, failure: Any) -> Any:
         try:
             return await answer(request)
-        except (ModelError, UnavailableError) as error:
+        except (ModelError, UnavailableError, BudgetSpentError) as error:
             reason, is_bad = reason_of(error), isinstance(error, ModelError)
         except Exception as error:
             node.get_logger().error(f"{name} failed:\n{traceback.format_exc()}")

@@ -1,5 +1,6 @@
 import math
 import resource
+from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -229,3 +230,11 @@ def test_on_a_full_disk_nothing_is_dispatched_until_there_is_room(launch, skills
     assert peer.call("resume").success
     peer.job(skills, 2).end()
     assert peer.result(goal)[0] == SUCCEEDED
+
+
+def test_a_check_that_would_take_for_ever_ends_at_the_time_limit(embed):
+    peer, names = embed(planning_time_limit=0.2), [f"?d{n}" for n in range(11)]
+    pairs = " ".join(f"(= {one} {other})" for one, other in combinations(names, 2))
+    answer = peer.call("validate", goal=f"(forall ({' '.join(names)} - door) (or {pairs}))")
+    assert not answer.success and "time limit" in answer.reason
+    assert peer.call("validate", goal="(at rob r0)").valid
