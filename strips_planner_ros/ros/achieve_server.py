@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import compress
 
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
@@ -13,7 +14,7 @@ from rclpy.task import Future
 
 from strips_planner_ros.action import Achieve
 from strips_planner_ros.execution.commands import Command, GoalEnded, StepStatus
-from strips_planner_ros.execution.events import GoalCancelled
+from strips_planner_ros.execution.events import GoalCancelled, GoalRequested
 from strips_planner_ros.execution.executive import Executive
 from strips_planner_ros.model.errors import ModelError
 from strips_planner_ros.ros import qos
@@ -84,9 +85,8 @@ class AchieveServer:
         goal = self._goals[goal_id] = _Goal(request)
         try:
             event = goal_from(goal_id, request)
-            await self._inbox.caught_up()
-            goal.driver = self._active_driver()
-            await goal.driver.commit(event)
+            written = await self._inbox.in_turn(partial(self._begin, goal, event))
+            await written
         except ModelError as error:
             goal.end(Achieve.Result(code=Achieve.Result.INVALID_GOAL, reason=reason_of(error)))
         except Exception as error:
@@ -95,6 +95,10 @@ class AchieveServer:
             if goal.driver and goal.driver.executive.goal_id == goal_id:
                 goal.driver.tell(GoalCancelled(goal_id))
         return GoalResponse.ACCEPT
+
+    def _begin(self, goal: _Goal, event: GoalRequested) -> Awaitable[object]:
+        goal.driver = self._active_driver()
+        return goal.driver.commit(event)
 
     def _forget_unanswered(self) -> None:
         """A goal whose client left before the acceptance never gets a handle."""

@@ -1,6 +1,6 @@
 """What holds the robot back, and lets it go on."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -51,10 +51,13 @@ class ControlServices:
         restraints = self._restraints
         if self._bars:
             self._bar_resuming()  # More may be queued behind this one.
-        await self._inbox.caught_up()
-        if self._restraints != restraints:
-            raise UnavailableError("a stop or a pause came at the same moment: ask again")
-        return await self._commit(Resumed())
+
+        def resume() -> Awaitable[object]:
+            if self._restraints != restraints:
+                raise UnavailableError("a stop or a pause came at the same moment: ask again")
+            return self._driver().commit(Resumed())
+
+        return await self._answer(await self._inbox.in_turn(resume))
 
     def _stop(self) -> None:
         self._bar_resuming()
@@ -79,9 +82,9 @@ class ControlServices:
         if driver.journal_fault:
             driver.tell(event)
             return Trigger.Response(success=True, message=driver.journal_fault)
-        return await self._commit(event)
+        return await self._answer(driver.commit(event))
 
-    async def _commit(self, event: Event) -> Trigger.Response:
-        driver = self._driver()
-        await driver.commit(event)
-        return Trigger.Response(success=True, message=driver.executive.phase.value)
+    async def _answer(self, written: Awaitable[object]) -> Trigger.Response:
+        executive = self._driver().executive
+        await written
+        return Trigger.Response(success=True, message=executive.phase.value)

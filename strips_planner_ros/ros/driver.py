@@ -2,7 +2,7 @@
 
 import traceback
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from threading import Event as Flag
 
@@ -89,16 +89,20 @@ class Driver:
         self._told.append(event)
         self._take_turns()
 
-    async def commit(self, event: Event) -> list[Command]:
-        """Act on the event at once, and return the commands when it is on disk."""
+    def commit(self, event: Event) -> Awaitable[list[Command]]:
+        """Act on the event at once. The commands can be awaited, for when it is on disk."""
         if self.journal_fault:
             raise UnavailableError(self.journal_fault)
         on_disk = Future()
         commands = self._step(event, on_disk)
         self._take_turns()
-        if fault := await on_disk:
-            raise UnavailableError(f"it is in force, but would not outlive a restart: {fault}")
-        return commands
+
+        async def written() -> list[Command]:
+            if fault := await on_disk:
+                raise UnavailableError(f"it is in force, but would not outlive a restart: {fault}")
+            return commands
+
+        return written()
 
     def announce(self, commands: Sequence[Command] = ()) -> None:
         commands, self._unannounced = [*self._unannounced, *commands], []

@@ -7,6 +7,7 @@ weighed before reports that had arrived earlier, and a full queue would lose som
 import time
 from collections import deque
 from collections.abc import Callable
+from typing import TypeVar
 
 from rclpy.node import Node
 from rclpy.task import Future
@@ -15,6 +16,8 @@ from strips_planner_ros.execution.views import Health, Level
 from strips_planner_ros.msg import Observation
 from strips_planner_ros.ros import qos
 from strips_planner_ros.ros.worker import Mailbox
+
+T = TypeVar("T")
 
 MOST_WAITING = 20_000
 MOST_WAITING_BYTES = 32 << 20
@@ -50,10 +53,19 @@ class Inbox:
         self._calls.append((self._received, call))
         self._start()
 
-    async def caught_up(self) -> None:
-        done = Future()
-        self.then(lambda: done.set_result(None))
-        await done
+    async def in_turn(self, call: Callable[[], T]) -> T:
+        """The call is made from the queue, as rclpy resumes waiting tasks in no fixed order."""
+        outcome = Future()
+
+        def make() -> None:
+            try:
+                outcome.set_result(call())
+            except Exception as error:
+                outcome.set_exception(error)
+
+        self.then(make)
+        result: T = await outcome
+        return result
 
     def health(self) -> Health:
         """Of the time since it was last asked."""

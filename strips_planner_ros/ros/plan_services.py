@@ -63,8 +63,9 @@ class PlanServices:
             return lru_cache(partial(_read_situation, domain, request.problem, request.goal))
         if request.domain:
             raise refusal("a domain was sent without a problem")
-        await self._inbox.caught_up()
-        situation = self._driver().executive.situation(request.goal)
+        situation = await self._inbox.in_turn(
+            lambda: self._driver().executive.situation(request.goal)
+        )
         return lambda: situation
 
     async def _plan(self, request: GetPlan.Request) -> GetPlan.Response:

@@ -39,15 +39,17 @@ class WorldServices:
             self._driver().announce([Refused(reason)])
 
     async def _update(self, request: UpdateWorld.Request) -> UpdateWorld.Response:
-        await self.inbox.caught_up()
-        commands = await self._driver().commit(updated_from(request))
+        event = updated_from(request)
+        written = await self.inbox.in_turn(lambda: self._driver().commit(event))
+        commands = await written
         refusals = [command.reason for command in commands if isinstance(command, Refused)]
         return UpdateWorld.Response(success=not refusals, reason="\n".join(refusals))
 
     async def _query(self, request: Query.Request) -> Query.Response:
         check_size([request.formula])
-        await self.inbox.caught_up()
-        answer = self._driver().executive.query(request.formula, request.limit)
+        answer = await self.inbox.in_turn(
+            lambda: self._driver().executive.query(request.formula, request.limit)
+        )
         bindings = answer.bindings if answer.variables else ()
         return Query.Response(
             success=True,

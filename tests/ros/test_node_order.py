@@ -20,8 +20,8 @@ def frozen(peer):
         peer.planner.send_signal(signal.SIGCONT)
 
 
-def chatter(peer):
-    for reading in range(100):
+def chatter(peer, count=100):
+    for reading in range(count):
         peer.observe(f"(= (charge rob) {reading})", source="battery")
 
 
@@ -55,6 +55,14 @@ def test_a_result_does_not_overtake_observations(embed, skills):
     job.end()
     assert peer.result(goal)[0] == ABORTED
     assert names(peer.plans[-1])[1] == "(go rob d2 r1 r2)" and len(skills.offers) == 1
+
+
+def test_updates_behind_observations_keep_their_own_order(embed):
+    peer = embed()
+    chatter(peer, 900)
+    sent = [peer.send("update_world", facts=[f"(= (charge rob) -{n})"]) for n in range(1, 4)]
+    assert all(peer.wait_for(future).success for future in sent)
+    assert peer.believes("(= (charge rob) -3)")
 
 
 def test_too_much_is_refused_aloud(embed):
