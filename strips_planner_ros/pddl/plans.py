@@ -16,22 +16,28 @@ _STEP = re.compile(
     rf"|(?P<other>[^\r\n]++))"
 )
 
-# The plan in the whole output of POPF, of ENHSP, and of Fast Downward, which omits the brackets.
-_LOGS = {
-    ";;;; Solution Found": re.compile(r"(?:.*\S.*\n?)*"),
-    "\nFound Plan:": re.compile(r".*\n(?:.*\S.*\n?)*"),
-    " Actual search time: ": re.compile(r".*\n(?:.* \([0-9.]+\)\s*?\n)*"),
-}
+# In a planner's whole output, the line that announces a plan, and then the plan.
+_LOGS = (
+    # POPF, at its end or on its way.
+    r"(?:;;;; Solution Found|; Plan found with metric).*\n?((?:[ \t]*[;0-9].*\n?)*+)",
+    # ENHSP.
+    r"\nFound Plan:.*\n((?:.*\S.*\n?)*+)",
+    # Fast Downward, which omits the brackets. A search that has failed gives no length.
+    r" Actual search time: .*\n((?:.* \([0-9.]+\)\s*?\n)*+)(?=.* Plan length: )",
+    # Kairos.
+    r"\n; better plan \d+.*((?:\n(?!; better plan).*)*+)",
+)
+_A_STEP = "a step, such as (move a b) or 0.5: (move a b) [2]"
 _BARE_STEP = re.compile(r"^([^\s(;][^(\n]*) \([0-9.]+\)\s*?$", re.MULTILINE)
 
 
 def _without_log(source: Source) -> Source:
     """The last plan in a planner's output, on the lines where it stood."""
     text = source.text
-    for marker, pattern in _LOGS.items():
-        if (start := text.rfind(marker)) >= 0 and (plan := pattern.match(text, start + 1)):
-            steps = _BARE_STEP.sub(r"(\1)", plan[0].partition("\n")[2])
-            return Source(source.name, "\n" * (text.count("\n", 0, start + 1) + 1) + steps)
+    for pattern in _LOGS:
+        if plans := list(re.finditer(pattern, text)):
+            steps = _BARE_STEP.sub(r"(\1)", plans[-1][1])
+            return Source(source.name, "\n" * text.count("\n", 0, plans[-1].start(1)) + steps)
     return source
 
 
@@ -41,11 +47,15 @@ def read_plan(source: Source, problem: Problem) -> Plan:
     checker = Checker(source, problem.domain, problem.objects)
     actions, objects = problem.domain.actions, problem.objects
     steps: list[Step] = []
+    if _is_log_without_plan(text, problem):
+        first = Node(text.split(maxsplit=1)[0], len(text) - len(text.lstrip()))
+        checker.expected(first, _A_STEP, "no line is a step: did the planner find a plan?")
+        checker.finish()
     for match in _STEP.finditer(text.rstrip()):
         start, name, body, duration, other = match.groups()
         if other:
             place = Node(other.split()[0], match.start("other"))
-            checker.expected(place, "a step, such as (move a b) or 0.5: (move a b) [2]")
+            checker.expected(place, _A_STEP)
             continue
         action, arguments = actions.get(name), tuple(body.split())
         if (
@@ -62,7 +72,19 @@ def read_plan(source: Source, problem: Problem) -> Plan:
             checker.fail(_node(match), "either every step has a start time, or none has")
         steps.append(step)
     checker.finish()
+    # Without time, 0, 1, 2, ... only number the steps, as ENHSP does.
+    if not problem.is_timed and all(step.start == number for number, step in enumerate(steps)):
+        steps = [step._replace(start=None) for step in steps]
     return Plan(tuple(steps))
+
+
+def _is_log_without_plan(text: str, problem: Problem) -> bool:
+    has_other_lines = False
+    for match in _STEP.finditer(text.rstrip()):
+        if match["action"] in problem.domain.actions:
+            return False
+        has_other_lines |= bool(match["other"])
+    return has_other_lines
 
 
 def _node(match: re.Match[str]) -> Node:

@@ -122,6 +122,11 @@ def test_faults_in_a_plan(plan, words):
     assert error.position.line == plan.rstrip().count("\n") + 1
 
 
+def test_a_log_without_a_plan_is_one_error():
+    (error,) = errors(in_problem(parse_plan), "Parsing\n(3 facts)\nSearching\nNo solution\n")
+    assert "did the planner find a plan?" in error.help
+
+
 def test_files_in_the_wrong_order():
     check(parse_domain, "(define (@problem p))", "expected a domain, found a problem")
 

@@ -205,6 +205,13 @@ WASH = Step("wash", ("mug",), 0.001, 2.5)
             "\x1b[01;34mb (1 | 0);;;; Solution Found\n; Time 0.00\n0.001: (wash mug)  [2.500]",
             [WASH],
         ),
+        ("; cost = 9\n(wash mug)\n; better plan 2\n; cost = 7\n(move mug home entrée)\n", [MOVE]),
+        (
+            "[t] Actual search time: 1s\nmove mug home entrée (1)\n[t] Plan length: 1 step(s).\n"
+            "[t] Actual search time: 1s\n[t] Expanded 3 state(s).\n",
+            [MOVE],
+        ),
+        ("b (1 | 2)\n; Plan found with metric 2\n0.001: (wash mug) [2.5]\n\nb (1 | 2)\n", [WASH]),
         ("0:(move mug home entrée)[1]\n.001 : (wash mug) [ 2.5 ]", [MOVE._replace(start=0), WASH]),
     ],
 )
