@@ -33,6 +33,26 @@ def cheapest(problem):
     return None if frontier else math.inf
 
 
+def cheapest_with_gains(problem):
+    """By Bellman and Ford. None if there are too many states, or a loop gains."""
+    edges, states = {}, [problem.facts]
+    for facts in states:
+        edges[facts] = list(successors(State(replace(problem, facts=facts))))
+        states += {after for _, after in edges[facts]}.difference(states)
+        if len(states) > MOST_STATES:
+            return None
+    costs = dict.fromkeys(states, math.inf) | {problem.facts: 0.0}
+    for _ in states:
+        before = dict(costs)
+        for facts in states:
+            for price, after in edges[facts]:
+                costs[after] = min(costs[after], costs[facts] + price)
+        if costs == before:
+            goals = (f for f in states if State(replace(problem, facts=f)).holds(problem.goal))
+            return min(map(costs.get, goals), default=math.inf)
+    return None
+
+
 def successors(state):
     for name, action in state.problem.domain.actions.items():
         for row in product(*(state.problem.objects_of(p.types) for p in action.parameters)):
@@ -66,7 +86,7 @@ class Logical(Writer):
         return self.effect(terms, depth) if "crease" in effect or "assign" in effect else effect
 
 
-def _task(writer, axioms, actions, goal):
+def _task(writer, axioms, actions, goal, reward=""):
     facts = " ".join(writer.atom(OBJECTS, BASIC | FIXED) for _ in range(7))
     bodies = (
         f"""(:action act{index} :parameters (?x - {writer.choice(["left", "object"])} ?y)
@@ -76,15 +96,16 @@ def _task(writer, axioms, actions, goal):
     )
     problem = api.parse(
         f"""(define (domain random) (:types left right none) (:constants a - left)
-          (:predicates (p) (q ?x) (r ?x ?y) (s ?x) (link ?x ?y) (low ?x) (path ?x ?y) (high ?x))
-          (:functions (total-cost)) {axioms} {" ".join(bodies)})""",
+          (:predicates (p) (q ?x) (r ?x ?y) (s ?x) (link ?x ?y) (low ?x) (path ?x ?y) (high ?x)
+            (claimed))
+          (:functions (total-cost)) {axioms} {" ".join(bodies)} {reward})""",
         f"""(define (problem random) (:domain random) (:objects b - left c - right)
           (:init {facts}) (:goal {goal}) (:metric minimize (total-cost)))""",
     )
     return with_reachable_goal(problem, goal) if writer.random.random() < 0.5 else problem
 
 
-def strips_task(seed):
+def strips_task(seed, with_reward=False):
     writer, terms = Writer(seed), ["?x", "?x", "?y", "a"]
     small = {"p": 0, "q": 1, "s": 1}
 
@@ -97,7 +118,11 @@ def strips_task(seed):
         (f"(and {literals(terms, small, 2)} {writer.choice(guards)})", literals(terms, small, 3))
         for _ in range(4)
     ]
-    return _task(writer, "", actions, f"(and {literals(OBJECTS, small, 3)})")
+    goal, reward = f"(and {literals(OBJECTS, small, 3)})", ""
+    if with_reward:
+        reward = f"""(:action claim :precondition (and (not (claimed)) {literals(["a"], small, 1)})
+          :effect (and (claimed) (increase (total-cost) {writer.choice([-0.5, -2, -4])})))"""
+    return _task(writer, "", actions, goal, reward)
 
 
 def adl_task(seed, is_recursive=True):

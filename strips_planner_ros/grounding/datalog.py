@@ -3,12 +3,14 @@
 from strips_planner_ros.grounding.program import EQUALITY, Program
 from strips_planner_ros.kernels.meter import Meter
 from strips_planner_ros.kernels.queues import Heap
-from strips_planner_ros.kernels.structs import Bytes, Ints, Shared, Span, Struct, struct
+from strips_planner_ros.kernels.structs import Bytes, Ints, Longs, Shared, Span, Struct, struct
 from strips_planner_ros.kernels.tables import ABSENT, Interner, Rows
 from strips_planner_ros.task.literals import fact_of, is_negative
 
 _UNBOUND = -1
 _FAILED, _COMPLETE = -1, -2
+#: In ``first_lists``, a relation that rules read and that has no atom yet.
+_EMPTY = -2
 
 
 def substitute(pattern: Span[int], binding: Span[int], row: Ints) -> Span[int]:
@@ -35,7 +37,7 @@ class Datalog(Struct):
     is_member: Bytes
 
     #: Linked lists of atoms: one for each relation, and one for each of its positions and objects.
-    first_lists: Ints
+    first_lists: Longs
     list_heads: Ints
     list_sizes: Ints
     links: Ints
@@ -79,9 +81,7 @@ class Datalog(Struct):
     def _prepare(self) -> None:
         program = self.program
         self.atoms.clear()
-        self.is_member.fill(len(program.members) * program.object_count, 0)
         self.first_lists.fill(len(program.arities), ABSENT)
-        lists = 0
         for rule in range(len(program.kinds)):
             for entry in range(program.bodies.starts[rule], program.bodies.starts[rule + 1]):
                 self.entry_rules.append(rule)
@@ -89,18 +89,23 @@ class Datalog(Struct):
                 if not program.is_static[relation]:
                     self.row.append(relation)
                     self.entries.append(entry)
-                if self.first_lists[relation] == ABSENT:
-                    self.first_lists[relation] = lists
-                    arity = program.arities[relation]
-                    lists += 1 + (arity * program.object_count if arity > 1 else 0)
+                self.first_lists[relation] = _EMPTY
         self.triggers.group(self.row, self.entries, len(program.arities))
-        self.list_heads.fill(lists, ABSENT)
-        self.list_sizes.fill(lists, 0)
+
+    def _add_lists(self, relation: int) -> None:
+        arity, first = self.program.arities[relation], len(self.list_heads)
+        count = 1 + (arity * self.program.object_count if arity > 1 else 0)
+        self.first_lists[relation] = first
+        self.list_heads.pad(first + count, ABSENT)
+        self.list_sizes.pad(first + count, 0)
+        self.meter.spend(count)
 
     def _add_facts(self) -> int:
         """Static atoms first, each kind sorted, as the order of a Python set varies by run."""
         program = self.program
         for kind, relation in enumerate(program.type_relations):
+            self.is_member.pad((kind + 1) * program.object_count, 0)
+            self.meter.spend(program.object_count + 20 * len(program.members[kind]))
             for member in program.members[kind]:
                 self.is_member[kind * program.object_count + member] = 1
                 self.row.fill(2, relation)
@@ -133,6 +138,8 @@ class Datalog(Struct):
     def _index(self, atom: int) -> None:
         row, start = self.atoms[atom], self.atoms.rows.starts[atom]
         self.links.resize(start + len(row))
+        if self.first_lists[row[0]] == _EMPTY:
+            self._add_lists(row[0])
         if self.first_lists[row[0]] != ABSENT:
             for position in range(len(row) if len(row) > 2 else 1):
                 chain = self._list(row[0], position, row[position])
@@ -217,6 +224,8 @@ class Datalog(Struct):
                 self._swap(index, count)
                 continue
             if not is_absence and row[0] != EQUALITY:
+                if self.first_lists[row[0]] == _EMPTY:
+                    return _FAILED
                 for position, member in enumerate(row):
                     if member != _UNBOUND:
                         chain = self._list(row[0], position, member)

@@ -7,7 +7,7 @@ from strips_planner_ros.kernels.bits import include, words_for
 from strips_planner_ros.kernels.intrinsics import bits_of
 from strips_planner_ros.kernels.meter import Meter
 from strips_planner_ros.kernels.structs import Bytes, Floats, Ints, Shared, Span, Struct, struct
-from strips_planner_ros.kernels.tables import ABSENT, Interner, contains
+from strips_planner_ros.kernels.tables import ABSENT, Interner
 from strips_planner_ros.model.arithmetic import UNDEFINED
 from strips_planner_ros.task.expressions import CONSTANT, after, constant_at, evaluate, is_constant
 from strips_planner_ros.task.literals import fact_of, is_negative, opposite, positive
@@ -25,6 +25,8 @@ class Extraction(Struct):
     words: Ints
     #: The last rule that each of the task's literals was a condition of.
     last_rules: Ints
+    #: The last rule that had each literal among its results.
+    last_causes: Ints
     row: Ints
     stack: Floats
 
@@ -52,6 +54,7 @@ class Extraction(Struct):
     def add_rules(self, meter: Meter) -> None:
         pruning, source, task = self.pruning, self.pruning.rules, self.task
         self.last_rules.fill(2 * task.fact_count, ABSENT)
+        self.last_causes.fill(2 * task.fact_count, ABSENT)
         for rule, owner in enumerate(source.owners):
             if owner == rule and pruning.is_kept[rule]:
                 meter.spend(50)
@@ -155,11 +158,13 @@ class Extraction(Struct):
 
     def _drop_overridden_deletes(self) -> None:
         """A fact that a rule both adds and deletes ends up true."""
-        results = self.task.rules.results
+        results, rule = self.task.rules.results, len(self.task.rules)
         self.row.copy(results.draft())
         results.abandon()
         for literal in self.row:
-            if not (is_negative(literal) and contains(self.row.whole(), opposite(literal))):
+            self.last_causes[literal] = rule
+        for literal in self.row:
+            if not (is_negative(literal) and self.last_causes[opposite(literal)] == rule):
                 results.items.append(literal)
 
     def _add_rule(self, rule: int, owner: int) -> None:

@@ -13,7 +13,7 @@ from strips_planner_ros.kernels.meter import Monitor
 from strips_planner_ros.kernels.structs import Floats, Ints
 from strips_planner_ros.kernels.tables import Rows
 from strips_planner_ros.model.arithmetic import UNDEFINED
-from strips_planner_ros.model.budget import Budget, BudgetSpentError
+from strips_planner_ros.model.budget import MEGABYTE, Budget, BudgetSpentError
 from strips_planner_ros.model.formulas import TRUE, And, Atom, Formula, Not, conjuncts
 from strips_planner_ros.model.outcome import Status
 from strips_planner_ros.model.plan import Step
@@ -24,6 +24,8 @@ from strips_planner_ros.task.task import Task
 _REMEMBERED_GOALS = 8
 #: Even the simplest operator needs 160 bytes by the time that a search starts.
 _INSTANCES_BY_MEGABYTE = 7000
+#: An engine has up to four groundings, which together are to fit the memory limit.
+_MOST_KEPT_SHARE = 0.25
 
 
 def _split(goal: Formula) -> tuple[list[Atom], list[Atom], Formula]:
@@ -133,17 +135,22 @@ class Grounding:
         self.problem = problem
         return True
 
-    def task(self, monitor: Monitor, is_whole: bool = False) -> Task | None:
+    def task(
+        self, monitor: Monitor, is_whole: bool = False, with_gains: bool = False
+    ) -> Task | None:
         """The task for the current state and goal. None proves that there is no plan.
 
-        Unless it ``is_whole``, it has only the facts and operators that the goal can use.
+        Unless it ``is_whole``, it has only the facts and operators that the goal can use, and
+        ``with_gains`` also those that might improve the metric.
         """
         true, false, rest = _split(self.problem.goal)
         wanted = self._symbols.of_atoms(true) + ([] if rest == TRUE else [self._goals[rest]])
         task = Task()
         with monitor.metering(self.tables, task) as meter:
             unwanted = Ints.of(self._symbols.of_atoms(false))
-            is_reached = self.tables.focus(Ints.of(wanted), unwanted, is_whole, task, meter)
+            is_reached = self.tables.focus(
+                Ints.of(wanted), unwanted, is_whole, with_gains, task, meter
+            )
         return task if is_reached else None
 
     def steps(self, task: Task, operators: Iterable[int]) -> list[Step]:
@@ -217,3 +224,9 @@ class LastGrounding:
             monitor.budget.statistics.groundings += 1
             earlier = self._grounding = Grounding(problem, monitor, self._changing, earlier)
         return earlier
+
+    def shed(self, budget: Budget) -> None:
+        """At the end of a request, forget a grounding that is too large to keep."""
+        most = _MOST_KEPT_SHARE * budget.memory_limit * MEGABYTE
+        if self._grounding and self._grounding.tables.bytes_in_use() > most:
+            self._grounding = None

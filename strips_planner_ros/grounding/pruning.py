@@ -56,15 +56,17 @@ class Pruning(Struct):
         for comparison in range(len(rules.comparisons)):
             self.comparisons[rules.comparisons[comparison][0]] = comparison
 
-    def run(self, is_true: Bytes, goal: Ints, is_whole: bool, meter: Meter) -> bool:
-        """False if even the relaxation cannot reach the goal. ``is_whole`` keeps the useless."""
+    def run(
+        self, is_true: Bytes, goal: Ints, is_whole: bool, with_gains: bool, meter: Meter
+    ) -> bool:
+        """False if even the relaxation cannot reach the goal. ``Grounding.task`` has the flags."""
         self._reach(is_true, meter)
         for literal in goal:
             if not self.is_reached[literal]:
                 return False
         self._settle(goal)
         self._unfold(goal)
-        self._regress(is_whole, meter)
+        self._regress(is_whole, with_gains, meter)
         return True
 
     def is_constant(self, literal: int) -> bool:
@@ -146,7 +148,7 @@ class Pruning(Struct):
             else:
                 self.goal.append(literal)
 
-    def _regress(self, is_whole: bool, meter: Meter) -> None:
+    def _regress(self, is_whole: bool, with_gains: bool, meter: Meter) -> None:
         rules = self.rules
         self.is_needed.fill(len(self.is_reached), 0)
         self.is_kept.fill(len(rules), 0)
@@ -155,6 +157,10 @@ class Pruning(Struct):
         self.variables.clear()
         self.kept.clear()
         self._need(self.goal.whole(), 0)
+        if with_gains:
+            for rule, cost in enumerate(rules.costs):
+                if cost < 0.0 or rules.cost_expressions[rule] != ABSENT:
+                    self._keep_rule(rule)
         if is_whole:
             for literal in range(len(self.is_reached)):
                 if rules.strata[fact_of(literal)] == BASIC and not self.is_constant(literal):
@@ -180,9 +186,12 @@ class Pruning(Struct):
 
     def _keep(self, rules: Span[int]) -> None:
         for rule in rules:
-            if self.unmet[rule] == 0 and not self.is_kept[rule]:
-                self.is_kept[rule] = 1
-                self.kept.append(rule)
+            self._keep_rule(rule)
+
+    def _keep_rule(self, rule: int) -> None:
+        if self.unmet[rule] == 0 and not self.is_kept[rule]:
+            self.is_kept[rule] = 1
+            self.kept.append(rule)
 
     def _achieve(self, literal: int) -> None:
         rules = self.rules

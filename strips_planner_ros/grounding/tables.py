@@ -78,7 +78,13 @@ class Tables(Struct):
 
     @kernel
     def focus(
-        self, true_goals: Ints, false_goals: Ints, is_whole: bool, task: Task, meter: Meter
+        self,
+        true_goals: Ints,
+        false_goals: Ints,
+        is_whole: bool,
+        with_gains: bool,
+        task: Task,
+        meter: Meter,
     ) -> bool:
         """Fill ``task``. False if even the relaxation cannot reach the goal."""
         self.goal.clear()
@@ -89,7 +95,7 @@ class Tables(Struct):
         self._find(false_goals)
         for atom in self.found:
             self.goal.append(negative(atom))
-        if not self.pruning.run(self.is_true, self.goal, is_whole, meter):
+        if not self.pruning.run(self.is_true, self.goal, is_whole, with_gains, meter):
             return False
         values = self.instantiation.values
         self.extraction.run(self.pruning, self.datalog.atoms, self.is_true, values, task)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from strips_planner_ros.model.formulas import (
     TOTAL_TIME,
     Assignment,
-    Atom,
-    Delete,
     Expression,
     Fluent,
     Operation,
 )
 from strips_planner_ros.model.problem import Problem
+from strips_planner_ros.model.substitution import all_changes, changing_names
+from strips_planner_ros.validation.changes import ADDITIVE
 
 #: A weight for each fluent, and the constant term under ``None``.
 LinearForm = dict[Fluent | None, float]
@@ -35,18 +35,15 @@ class Usage:
 
 
 def usage_of(problem: Problem, changing: Iterable[str]) -> Usage:
-    predicates, functions, overwritten = {*changing, *problem.domain.derived}, {*changing}, set()
-    for action in problem.domain.actions.values():
-        for effect in action.effects:
-            for change in effect.changes:
-                if isinstance(change, Atom):
-                    predicates.add(change.predicate)
-                elif isinstance(change, Delete):
-                    predicates.add(change.atom.predicate)
-                elif isinstance(change, Assignment):
-                    functions.add(change.fluent.function)
-                    if change.operator not in ("increase", "decrease"):
-                        overwritten.add(change.fluent.function)
+    domain = problem.domain
+    written = {*changing, *changing_names(domain)}
+    predicates = (written & domain.predicates.keys()) | domain.derived
+    functions = written & domain.functions.keys()
+    overwritten = {
+        change.fluent.function
+        for change in all_changes(domain)
+        if isinstance(change, Assignment) and change.operator not in ADDITIVE
+    }
     form: LinearForm | None = {TOTAL_TIME: 1.0}
     if metric := problem.metric:
         form = _linear(metric.expression, problem, functions)

@@ -17,7 +17,8 @@ from numba import types
 from numba.extending import register_jitable
 
 from strips_planner_ros.kernels import intrinsics
-from strips_planner_ros.kernels.library import KERNELS, PACKAGE, target_machine
+from strips_planner_ros.kernels.cache import PACKAGE, target_machine
+from strips_planner_ros.kernels.library import KERNELS
 from strips_planner_ros.kernels.lowering import OPTIONS, SCALARS, numba_type
 from strips_planner_ros.kernels.structs import Struct
 

@@ -12,7 +12,7 @@ Record = TypeVar("Record", bound="Struct")
 #: A field that points to a struct which something else owns, and which must outlive this one.
 Shared: TypeAlias = Annotated[T, "shared"]
 
-_SCALARS: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool}
+C_TYPES: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool}
 _libc = ctypes.PyDLL(None)
 _libc.realloc.argtypes, _libc.realloc.restype = (ctypes.c_int64, ctypes.c_int64), ctypes.c_int64
 _libc.free.argtypes, _libc.free.restype = (ctypes.c_int64,), None
@@ -43,7 +43,7 @@ def struct(cls: type[Record]) -> type[Record]:
     """Lay out the annotated fields: numbers, booleans, structs and ``Shared`` structs."""
     kinds = {name: kind for name, kind in cls.__annotations__.items() if not name.isupper()}
     cls._fields_ = [
-        (name, ctypes.c_void_p if hasattr(kind, "__metadata__") else _SCALARS.get(kind, kind))
+        (name, ctypes.c_void_p if hasattr(kind, "__metadata__") else C_TYPES.get(kind, kind))
         for name, kind in kinds.items()
     ]
     cls.vectors = tuple(

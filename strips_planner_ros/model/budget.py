@@ -9,7 +9,7 @@ from threading import Event
 from strips_planner_ros.model.outcome import Statistics, Status
 
 DEFAULT_MEMORY_LIMIT = 2048.0
-_MEGABYTE = 1 << 20
+MEGABYTE = 1 << 20
 _GRACE_SECONDS = 1.0
 
 
@@ -49,7 +49,7 @@ class Budget:
             raise BudgetSpentError(Status.CANCELLED, f"cancelled while {stage}")
         if time.monotonic() >= self.deadline:
             raise BudgetSpentError(Status.OUT_OF_TIME, f"the time limit passed while {stage}")
-        if bytes_in_use > self.memory_limit * _MEGABYTE:
+        if bytes_in_use > self.memory_limit * MEGABYTE:
             reason = f"the memory limit of {self.memory_limit:g} MB was reached while {stage}"
             raise BudgetSpentError(Status.OUT_OF_MEMORY, reason)
         if self._on_progress:

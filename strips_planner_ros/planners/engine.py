@@ -1,7 +1,6 @@
 """From a problem to a validated plan, keeping the grounding for the next request."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -20,7 +19,7 @@ from strips_planner_ros.task.task import Task
 from strips_planner_ros.validation.validator import Validator
 
 if TYPE_CHECKING:
-    from strips_planner_ros.planners.constraints.ration import Inner
+    from strips_planner_ros.planners.temporal.planner import TemporalPlanner
 
 
 def warm_up(
@@ -46,12 +45,7 @@ class Engine:
     def __init__(self, changing: Iterable[str] = ()) -> None:
         self._last = LastGrounding(changing)
         self._validator = Validator(counts_all=False)
-
-    @cached_property
-    def _temporal(self) -> "Inner":
-        from strips_planner_ros.planners.temporal.planner import TemporalPlanner
-
-        return TemporalPlanner(self._search).solve
+        self._temporal: TemporalPlanner | None = None
 
     def solve(
         self, problem: Problem, options: Options | None = None, budget: Budget | None = None
@@ -65,6 +59,10 @@ class Engine:
             return incumbent.outcome(spent.status, str(spent))
         except MemoryError:
             return incumbent.outcome(Status.OUT_OF_MEMORY, "the system refused more memory")
+        finally:
+            self._last.shed(budget)
+            if self._temporal:
+                self._temporal.shed(budget)
         if ending is Ending.PROVED and PLANNERS[options.planner].is_complete:
             reason = "no sequence of actions reaches the goal"
             return incumbent.outcome(Status.UNSOLVABLE, reason, is_proved=True)
@@ -76,7 +74,7 @@ class Engine:
     ) -> Ending:
         """Time and trajectory constraints are compiled away; each layer maps plans back."""
         actions = problem.domain.actions.values()
-        inner = self._temporal if problem.is_timed else self._search
+        inner = self._search_with_time if problem.is_timed else self._search
         if problem.constraints or problem.domain.constraints or any(a.preferences for a in actions):
             from strips_planner_ros.planners.constraints import layer
 
@@ -84,14 +82,22 @@ class Engine:
             return constrained(problem, options, monitor, offer, inner)
         return inner(problem, options, monitor, offer)
 
+    def _search_with_time(
+        self, problem: Problem, options: Options, monitor: Monitor, offer: Callable[[Plan], None]
+    ) -> Ending:
+        from strips_planner_ros.planners.temporal.planner import TemporalPlanner
+
+        self._temporal = self._temporal or TemporalPlanner(self._search)
+        return self._temporal.solve(problem, options, monitor, offer)
+
     def _search(
         self, problem: Problem, options: Options, monitor: Monitor, offer: Callable[[Plan], None]
     ) -> Ending:
-        statistics = monitor.budget.statistics
+        statistics, entry = monitor.budget.statistics, PLANNERS[options.planner]
+        minds_cost = options.optimal or options.anytime or options.thrifty or entry.is_optimal
         with statistics.grounding():
             grounding = self._last.of(problem, monitor)
-            task = grounding.task(monitor)
-        entry = PLANNERS[options.planner]
+            task = grounding.task(monitor, with_gains=minds_cost)
         if task is None:
             if options.trace:
                 options.trace("the goal is out of reach even if no action deletes anything")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
+from graphlib import CycleError, TopologicalSorter
 
 from strips_planner_ros.grounding.normal_form import negation_normal_form
 from strips_planner_ros.grounding.usage import usage_of
@@ -19,6 +20,7 @@ from strips_planner_ros.model.formulas import (
 )
 from strips_planner_ros.model.problem import Action, Domain, Problem
 from strips_planner_ros.model.substitution import leaves
+from strips_planner_ros.validation.changes import ADDITIVE
 
 
 class Feature(StrEnum):
@@ -72,7 +74,7 @@ def _of_action(action: Action, changing: frozenset[str]) -> Iterator[Feature]:
 
 def _is_cost(change: Assignment, changing: frozenset[str]) -> bool:
     read = {leaf.function for leaf, _ in leaves(change.value) if isinstance(leaf, Fluent)}
-    return change.operator in ("increase", "decrease") and read.isdisjoint(changing)
+    return change.operator in ADDITIVE and read.isdisjoint(changing)
 
 
 def _of_formula(
@@ -93,16 +95,12 @@ def _of_formula(
 
 
 def _is_recursive(domain: Domain) -> bool:
-    """Peel off the predicates that need no other that is left; recursive ones remain."""
-    needs = {
-        (axiom.predicate, leaf.predicate)
-        for axiom in domain.axioms
-        for leaf, _ in leaves(axiom.body)
-        if isinstance(leaf, Atom)
-    }
-    while True:
-        heads = {head for head, _ in needs}
-        left = {(head, needed) for head, needed in needs if needed in heads}
-        if left == needs:
-            return bool(left)
-        needs = left
+    needs = TopologicalSorter[str]()
+    for axiom in domain.axioms:
+        read = (leaf.predicate for leaf, _ in leaves(axiom.body) if isinstance(leaf, Atom))
+        needs.add(axiom.predicate, *read)
+    try:
+        needs.prepare()
+    except CycleError:
+        return True
+    return False

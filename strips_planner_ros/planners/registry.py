@@ -35,6 +35,8 @@ class Entry:
     options: tuple[str, ...] = ()
     #: Only a planner that can refute every task without a plan ever says "unsolvable".
     is_complete: bool = False
+    #: Its plan is a cheapest one, even unasked.
+    is_optimal: bool = False
     #: It reasons over schemas, so it has something to show even where grounding finds no way.
     is_lifted: bool = False
     #: The module of the solver that it runs.
@@ -57,7 +59,9 @@ PLANNERS = {
     "abstrips": Entry("classic.abstrips", options=("criticality",), is_complete=True),
     "sat": Entry("solvers.sat", _ADL, solver="pysat"),
     "smt": Entry("solvers.smt", _ADL | {Feature.NUMBERS}, solver="z3"),
-    "bdd": Entry("solvers.bdd", _ADL, ("optimal",), is_complete=True, solver="oxidd"),
+    "bdd": Entry(
+        "solvers.bdd", _ADL, ("optimal",), is_complete=True, is_optimal=True, solver="oxidd"
+    ),
 }
 _SPECIAL_OPTIONS = {
     "optimal": "optimal planning",

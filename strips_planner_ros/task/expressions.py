@@ -10,6 +10,8 @@ from strips_planner_ros.model.arithmetic import quotient, stored
 CONSTANT, PLUS, MINUS, TIMES, OVER = -1, -2, -3, -4, -5
 LESS, AT_MOST, EQUAL, AT_LEAST, GREATER, UNEQUAL = range(6)
 INCREASE, DECREASE, ASSIGN, SCALE_UP, SCALE_DOWN = range(5)
+#: Bits for the signs that a number may have.
+NEGATIVE, POSITIVE = 1, 2
 
 
 def calculate(operation: int, left: float, right: float) -> float:
@@ -85,6 +87,42 @@ def is_linear(tokens: Span[int], varies: Ints) -> bool:
             varies.append(left | right)
         at = after(tokens, at)
     return True
+
+
+def sign_of(value: float) -> int:
+    return NEGATIVE * (value < 0.0) | POSITIVE * (value > 0.0)
+
+
+def combined_signs(operation: int, left: int, right: int) -> int:
+    flipped = right >> 1 | (right & NEGATIVE) << 1
+    if operation == PLUS:
+        return left | right
+    if operation == MINUS:
+        return left | flipped
+    return (right if left & POSITIVE else 0) | (flipped if left & NEGATIVE else 0)
+
+
+def assigned_signs(operator: int, old: int, amount: int) -> int:
+    if operator == ASSIGN:
+        return amount
+    if operator <= DECREASE:
+        return combined_signs(PLUS if operator == INCREASE else MINUS, old, amount)
+    return combined_signs(TIMES, old, amount)
+
+
+def possible_signs(tokens: Span[int], signs: Ints, stack: Ints) -> int:
+    """``signs`` are those that each variable may have."""
+    stack.clear()
+    at = 0
+    while at < len(tokens):
+        token = tokens[at]
+        if token >= CONSTANT:
+            stack.append(signs[token] if token >= 0 else sign_of(constant_at(tokens, at)))
+        else:
+            right, left = stack.pop(), stack.pop()
+            stack.append(combined_signs(token, left, right))
+        at = after(tokens, at)
+    return stack.pop()
 
 
 def add_variables(tokens: Span[int], variables: Ints) -> None:

@@ -20,6 +20,8 @@ class Progression(Struct):
     triggered: Ints
     assignments: Ints
     amounts: Floats
+    #: By word, the place of its first update among ``assignments``, unless that has another's.
+    first_updates: Ints
     stack: Floats
     unmet: Ints
     derived: Ints
@@ -30,6 +32,7 @@ class Progression(Struct):
         """Serve ``task``, and make ``state`` its initial state."""
         self.task = task
         self.reasons.fill(task.fact_count, ABSENT)
+        self.first_updates.fill(task.width, 0)
         overwrite(state, task.initial.whole())
         self.derive(state)
 
@@ -152,10 +155,11 @@ class Progression(Struct):
 
     def _conflicts(self, operator: int, word: int, amount: float) -> bool:
         """Two updates of one variable must give the same in either order."""
-        for index, number in enumerate(self.assignments):
-            earlier = self.task.rules.assignments[number]
-            if earlier[1] == word and max(earlier[0], operator) > DECREASE:
+        index = self.first_updates[word]
+        if index < len(self.assignments):
+            earlier = self.task.rules.assignments[self.assignments[index]]
+            if earlier[1] == word:
                 is_repeat = earlier[0] == operator == ASSIGN and self.amounts[index] == amount
-                if not is_repeat:
-                    return True
+                return max(earlier[0], operator) > DECREASE and not is_repeat
+        self.first_updates[word] = len(self.assignments)
         return False

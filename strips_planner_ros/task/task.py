@@ -1,11 +1,16 @@
 """The task that planners search: what matters of the grounding, for one state and one goal."""
 
 from strips_planner_ros.kernels.bits import include, words_for
+from strips_planner_ros.kernels.intrinsics import float_of
 from strips_planner_ros.kernels.library import kernel
 from strips_planner_ros.kernels.structs import Bytes, Ints, Longs, Struct, struct
 from strips_planner_ros.kernels.tables import ABSENT, Rows
+from strips_planner_ros.task.expressions import NEGATIVE, assigned_signs, possible_signs, sign_of
 from strips_planner_ros.task.literals import fact_of, is_negative
 from strips_planner_ros.task.rules import BASIC, Rules
+
+#: Signs that have not settled after so many passes count as unknown.
+_MOST_SIGN_PASSES = 16
 
 
 @struct
@@ -54,8 +59,39 @@ class Task(Struct):
         self.is_disabled.pad(self.operator_count, 0)
         self._index_operators()
         self._index_axioms()
-        for rule, cost in enumerate(self.rules.costs):
-            self.may_gain |= cost < 0.0 or self.rules.cost_expressions[rule] != ABSENT
+        self.may_gain = self._has_negative_cost()
+
+    def _has_negative_cost(self) -> bool:
+        rules, signs, are_known = self.rules, self.keys, False
+        for rule, expression in enumerate(rules.cost_expressions):
+            if expression == ABSENT:
+                if rules.costs[rule] < 0.0:
+                    return True
+                continue
+            are_known = are_known or self._find_signs(signs)
+            if not are_known or (
+                possible_signs(rules.expressions[expression], signs, self.values) & NEGATIVE
+            ):
+                return True
+        return False
+
+    def _find_signs(self, signs: Ints) -> bool:
+        """By word, the signs that its variable may come to have. False if they do not settle."""
+        rules = self.rules
+        signs.fill(self.width, 0)
+        for word in range(self.fact_words, self.width):
+            signs[word] = sign_of(float_of(self.initial[word]))
+        for _ in range(_MOST_SIGN_PASSES):
+            is_settled = True
+            for number in range(len(rules.assignments)):
+                assignment = rules.assignments[number]
+                old = signs[assignment[1]]
+                amount = possible_signs(rules.expressions[assignment[2]], signs, self.values)
+                signs[assignment[1]] = old | assigned_signs(assignment[0], old, amount)
+                is_settled &= signs[assignment[1]] == old
+            if is_settled:
+                return True
+        return False
 
     def is_strips(self) -> bool:
         """Negative conditions are allowed."""

@@ -56,15 +56,6 @@ class Ordering:
     #: The ordered pairs that interfere, and so cannot share an instant.
     apart: frozenset[tuple[int, int]]
 
-    def step_pairs(self) -> frozenset[tuple[int, int]]:
-        """For a plan of instantaneous steps: its ``Plan.orderings``."""
-        return frozenset(
-            (self.happenings[earlier].index, later.index)
-            for later, predecessors in zip(self.happenings, self.predecessors, strict=True)
-            for earlier in predecessors
-            if later.kind != "timed" != self.happenings[earlier].kind
-        )
-
 
 def relax(
     problem: Problem,

@@ -5,7 +5,7 @@ before it, so the work is about linear in the number of uses.
 """
 
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterable, Sequence
+from collections.abc import Container, Hashable
 from dataclasses import dataclass, field
 
 # Between two runs that are both longer than this, the later waits for its own first event.
@@ -71,14 +71,3 @@ class Precedence:
         if earlier:
             self.predecessors[event].update(earlier)
             self.predecessors[event].discard(event)
-
-
-def deorder(events: Sequence[tuple[Iterable[Hashable], Iterable[Hashable]]]) -> list[set[int]]:
-    """For each event, given as its reads and its writes, the earlier ones that it must follow."""
-    precedence = Precedence()
-    for event, (reads, writes) in enumerate(events):
-        for key in reads:
-            precedence.use(event, key, "read")
-        for key in writes:
-            precedence.use(event, key, "set")
-    return [precedence.predecessors[event] for event in range(len(events))]

@@ -4,7 +4,7 @@ import math
 import random
 
 import pytest
-from brute_force import adl_task, cheapest, strips_task, with_reachable_goal
+from brute_force import adl_task, cheapest, cheapest_with_gains, strips_task, with_reachable_goal
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -41,6 +41,16 @@ def test_forward_agrees_on_solvability_and_least_cost(task, seed):
     assert_agrees(least, outcome)
     assert_agrees(least, api.solve(task(seed)))
     assert least == math.inf or (outcome.optimal and outcome.plan.cost == pytest.approx(least))
+
+
+@examples(60)
+@seeds
+def test_forward_finds_the_least_cost_where_a_step_gains(seed):
+    problem = strips_task(seed, with_reward=True)
+    assume((least := cheapest_with_gains(problem)) is not None)
+    outcome = api.solve(problem, 60, optimal=True)
+    assert_agrees(least, outcome)
+    assert least == math.inf or outcome.plan.cost == pytest.approx(least)
 
 
 @examples(100)

@@ -13,8 +13,12 @@ from hypothesis import strategies as st
 
 from strips_planner_ros import api
 from strips_planner_ros.api import Operator
-from strips_planner_ros.kernels import library
+from strips_planner_ros.kernels import cache as kernel_cache
+from strips_planner_ros.kernels.meter import Monitor
+from strips_planner_ros.kernels.structs import Longs
+from strips_planner_ros.model.budget import Budget, BudgetSpentError
 from strips_planner_ros.model.formulas import Atom
+from strips_planner_ros.planners.ration import Ration
 
 GO = Operator("go ?a ?b", ["at ?a", "road ?a ?b"], ["at ?b", "seen ?b"], ["at ?a"])
 
@@ -30,6 +34,27 @@ def test_a_new_state_and_goal_need_no_new_grounding():
     facts = problem.facts - {Atom("at", ("p0",))} | {Atom("at", ("p4",))}
     outcome = api.solve(replace(problem, facts=facts, goal=Atom("at", ("p9",))), engine=engine)
     assert (outcome.statistics.groundings, str(outcome.plan.steps[0])) == (0, "(go p4 p9)")
+
+
+def test_a_grounding_is_not_kept_if_it_takes_much_of_the_memory_limit():
+    engine, problem = api.Engine(), ring(3000, ["road p0 p1"])
+    for limit, groundings in ((None, 1), (3, 0), (3, 1), (None, 1), (None, 0)):
+        outcome = engine.solve(problem, budget=Budget(memory_limit=limit))
+        assert (outcome.status, outcome.statistics.groundings) == ("solved", groundings)
+
+
+def test_a_ration_counts_what_the_search_around_it_holds():
+    monitor, held = Monitor(Budget(memory_limit=1)), Longs.of(range(200_000))
+    with (
+        monitor.metering(held) as meter,
+        pytest.raises(BudgetSpentError, match="memory limit"),
+    ):
+        Ration(monitor, 1e9)._check(meter)
+
+
+def test_a_failed_compilation_says_why():
+    with pytest.raises(ChildProcessError, match=r"kernels: ModuleNotFoundError: .*'absent'$"):
+        kernel_cache._compile(["absent"])
 
 
 def test_a_new_object_and_an_unforeseen_fact_extend_the_task():
@@ -70,7 +95,7 @@ def test_a_bad_kernel_cache_costs_a_compilation_and_two_processes_may_start_at_o
     tmp_path, fault
 ):
     api.warm_up()
-    file = library._cache_file("strips_planner_ros.task.task")
+    file = kernel_cache._cache_file("strips_planner_ros.task.task")
     cache = tmp_path / "cache"
     if fault == "damaged":
         shutil.copytree(file.parent, cache / file.parent.name)
@@ -90,4 +115,4 @@ def test_a_bad_kernel_cache_costs_a_compilation_and_two_processes_may_start_at_o
     ]
     assert [child.communicate()[0] for child in children] == [b"[0, 1]\n"] * 2
     if fault == "damaged":
-        assert library._read(cache / file.parent.name / file.name)
+        assert kernel_cache._read(cache / file.parent.name / file.name)

@@ -10,7 +10,6 @@ from strips_planner_ros.model.formulas import Atom
 from strips_planner_ros.model.plan import Plan, Step
 from strips_planner_ros.pddl.reader import parse_domain, parse_plan, parse_problem
 from strips_planner_ros.validation.ordering import Link, relax
-from strips_planner_ros.validation.precedence import deorder
 from strips_planner_ros.validation.simulation import Simulation
 from strips_planner_ros.validation.validator import judge
 
@@ -109,9 +108,13 @@ def task(plan, init="", rest="(:goal (and))"):
     return problem, parse_plan(Source("plan", plan), problem)
 
 
+def step_pairs(ordering):
+    return {(a, b) for b, earlier in enumerate(ordering.predecessors) for a in earlier}
+
+
 def test_robots_that_share_only_a_cost_are_independent():
     ordering = relax(*task("(move r1 x y) (move r2 x y) (move r1 y z)", rest="(:goal (at r1 z))"))
-    assert ordering.step_pairs() == {(0, 2)}
+    assert step_pairs(ordering) == {(0, 2)}
     assert Link(0, Atom("at", ("r1", "y")), True, 2) in ordering.links
     assert Link(None, Atom("at", ("r2", "x")), True, 1) in ordering.links
     assert Link(2, Atom("at", ("r1", "z")), True, None) in ordering.links
@@ -119,14 +122,14 @@ def test_robots_that_share_only_a_cost_are_independent():
 
 def test_a_threat_waits_for_every_reader_and_a_second_producer_for_none():
     ordering = relax(*task("(open) (look r1) (open) (look r2) (shut)"))
-    assert ordering.step_pairs() == {(0, 1), (0, 3), (0, 4), (1, 4), (2, 4), (3, 4)}
+    assert step_pairs(ordering) == {(0, 1), (0, 3), (0, 4), (1, 4), (2, 4), (3, 4)}
 
 
 def test_a_constraint_orders_steps_that_are_otherwise_independent():
     never_together = "(:goal (and)) (:constraints (always (not (and (at r1 y) (at r2 y)))))"
     plan = "(move r1 x y) (move r1 y z) (move r2 x y)"
-    assert (1, 2) not in relax(*task(plan)).step_pairs()
-    assert (1, 2) in relax(*task(plan, rest=never_together)).step_pairs()
+    assert (1, 2) not in step_pairs(relax(*task(plan)))
+    assert (1, 2) in step_pairs(relax(*task(plan, rest=never_together)))
 
 
 def test_a_step_stays_inside_its_time_window():
@@ -152,8 +155,3 @@ def test_the_order_grows_in_proportion_to_the_plan():
     assert sum(map(len, ordering.predecessors)) < 20 * len(plan.steps)
     assert ordering.predecessors[-1] == {2000}
     assert ordering.predecessors[2000] == set(range(2000))
-
-
-def test_deorder_on_plain_reads_and_writes():
-    events = [((), "x"), ("x", ()), ("x", "y"), ((), "z"), ((), "x")]
-    assert deorder(events) == [set(), {0}, {0}, set(), {1, 2}]

@@ -19,9 +19,9 @@ from strips_planner_ros.planners.constraints.compilation import (
     Switched,
     instance_count,
 )
-from strips_planner_ros.planners.constraints.ration import Inner, Ration
 from strips_planner_ros.planners.constraints.stated import Stated
 from strips_planner_ros.planners.planner import Ending
+from strips_planner_ros.planners.ration import Inner, Ration
 from strips_planner_ros.validation.simulation import Simulation
 from strips_planner_ros.validation.trajectory import Instance, all_bindings
 from strips_planner_ros.validation.validator import judge

@@ -11,9 +11,9 @@ from strips_planner_ros.planners.constraints.compilation import (
     instance_count,
 )
 from strips_planner_ros.planners.constraints.hardening import Hardening
-from strips_planner_ros.planners.constraints.ration import Inner, Offer, Ration
 from strips_planner_ros.planners.constraints.stated import Stated
 from strips_planner_ros.planners.planner import Ending
+from strips_planner_ros.planners.ration import Inner, Offer, Ration
 
 #: How many searches' worth of effort the first plan spends on preferences.
 _FIRST_PLAN_SEARCHES = 40

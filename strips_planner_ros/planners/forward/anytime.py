@@ -13,11 +13,11 @@ from strips_planner_ros.planners.forward.attempts import (
 )
 from strips_planner_ros.planners.forward.lazy_search import LazySearch
 from strips_planner_ros.planners.forward.portfolio import Portfolio
+from strips_planner_ros.planners.forward.search_space import COST_TOLERANCE
 from strips_planner_ros.planners.planner import Ending, Request
 
 _WEIGHTS = (5.0, 3.0, 2.0, 1.5)
 _THOROUGH_SHORTENING = 200_000_000
-_COST_TOLERANCE = 1e-9
 _WEIGHTED, _SHUFFLED = "weighted A*", "a shuffled search"
 
 
@@ -75,7 +75,7 @@ class _Improvement:
     def _consider(self, plan: list[int], work: int) -> int:
         """Return the work that it may have taken."""
         plan, cost = shorten(plan, self._task, self._monitor, work)
-        is_cheaper = cost < self._best - _COST_TOLERANCE
+        is_cheaper = cost < self._best - COST_TOLERANCE
         if is_cheaper:
             self._best = self._bounded.strategy.bound = cost
         # Where costs only approximate the metric, the validator has to judge.

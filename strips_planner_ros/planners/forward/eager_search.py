@@ -73,6 +73,7 @@ class EagerSearch(Struct):
                 self._expand(node)
             if is_goal:
                 self.space.trace(node, self.plan)
+                meter.work += 10 * len(self.plan)
                 return SOLVED
             if meter.work >= stop:
                 return PAUSED
@@ -99,7 +100,7 @@ class EagerSearch(Struct):
         work = self.progression.add_applicable(states[node], self.applicable)
         self.meter.spend(work + self.stubborn.prune(states[node], self.applicable))
         for operator in self.applicable:
-            self.meter.spend(self.progression.work() + 100)
+            self.meter.spend(self.progression.work() + self.space.take_work() + 100)
             cost = self.progression.apply(operator, states[node], states.draft())
             self._arrive(node, operator, cost)
 

@@ -157,6 +157,7 @@ class LazySearch(Struct):
 
     def _arrive(self, parent: int, edge: int, cost: float) -> int:
         node = self.space.arrive(parent, edge, cost, self.strategy.bound, self.strategy.weight > 0)
+        self.meter.work += self.space.take_work()
         if node == len(self.depths):
             self.depths.append(self.depths[parent] + 1 if parent != ABSENT else 0)
             self.partitions.append(ABSENT)

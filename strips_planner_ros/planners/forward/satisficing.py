@@ -1,6 +1,13 @@
 """Finds a first plan fast. One search starts, and others join it if the task resists."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+from strips_planner_ros.grounding.grounding import Grounding
 from strips_planner_ros.grounding.mutexes import MOST_FACTS, Mutexes
+from strips_planner_ros.model.formulas import TOTAL_TIME, Comparison, conjunction
+from strips_planner_ros.model.plan import Plan
+from strips_planner_ros.model.substitution import leaves
 from strips_planner_ros.planners.forward.anytime import improve
 from strips_planner_ros.planners.forward.attempts import (
     Attempt,
@@ -13,6 +20,7 @@ from strips_planner_ros.planners.forward.attempts import (
 from strips_planner_ros.planners.forward.portfolio import Contender, Portfolio
 from strips_planner_ros.planners.forward.width_search import WidthSearch
 from strips_planner_ros.planners.planner import Ending, Request
+from strips_planner_ros.validation.validator import validate
 
 #: The work for which the first search runs alone: a base, and so much for each rule.
 _HEAD_START, _HEAD_START_BY_RULE = 2_000_000, 150
@@ -28,7 +36,33 @@ def solve(request: Request) -> Ending:
     found = first_plan(request)
     if found is None:
         return Ending.PROVED
-    return improve(request, *found) if request.options.anytime else Ending.FINISHED
+    if not request.options.anytime:
+        return Ending.FINISHED
+    ending = improve(request, *found)
+    if request.task.may_gain or not request.grounding.usage.is_exact:
+        _outbid(request, found[0])
+    return ending
+
+
+def _outbid(request: Request, operators: Sequence[int]) -> None:
+    """Where a bound on the cost so far says nothing of the metric, make beating it a goal."""
+    problem, monitor = request.grounding.problem, request.monitor
+    if not problem.metric or (TOTAL_TIME, ()) in leaves(problem.metric.expression):
+        return  # A goal cannot read the time.
+    plan = Plan(tuple(request.grounding.steps(request.task, operators)))
+    while (value := validate(problem, plan, monitor.budget).cost) is not None:
+        beats = Comparison(
+            ">" if problem.metric.maximize else "<", problem.metric.expression, value
+        )
+        grounding = Grounding(replace(problem, goal=conjunction((problem.goal, beats))), monitor)
+        task = grounding.task(monitor)
+        if task is None:
+            return
+        found = first_plan(replace(request, task=task, grounding=grounding, report=lambda _: None))
+        if found is None:
+            return
+        plan = Plan(tuple(grounding.steps(task, found[0])))
+        request.offer(plan)
 
 
 def first_plan(request: Request) -> tuple[list[int], float] | None:

@@ -7,7 +7,7 @@ from strips_planner_ros.task.task import Task
 
 #: How a search's ``run`` ends. EXHAUSTED proves that no plan is within the bound.
 PAUSED, SOLVED, EXHAUSTED = range(3)
-_COST_TOLERANCE = 1e-9
+COST_TOLERANCE = 1e-9
 
 
 @struct
@@ -21,6 +21,8 @@ class SearchSpace(Struct):
     costs: Floats
     may_gain: bool
     has_gaining_loop: bool
+    #: What looking for such loops took, until the search passes it on to its meter.
+    work: int
     backward: Ints
 
     def start(self, task: Task) -> None:
@@ -34,7 +36,7 @@ class SearchSpace(Struct):
     def arrive(self, parent: int, edge: int, step_cost: float, bound: float, reopen: bool) -> int:
         """Return the node of the drafted state, or ABSENT if there is nothing to do there."""
         cost = step_cost + (self.costs[parent] if parent != ABSENT else 0.0)
-        if not cost < bound - _COST_TOLERANCE:
+        if not cost < bound - COST_TOLERANCE:
             return ABSENT
         node = self.states.intern()
         if node == len(self.parents):
@@ -42,7 +44,7 @@ class SearchSpace(Struct):
             self.edges.append(edge)
             self.costs.append(cost)
             return node
-        if reopen and cost < self.costs[node] - _COST_TOLERANCE and not self._loops(parent, node):
+        if reopen and cost < self.costs[node] - COST_TOLERANCE and not self._loops(parent, node):
             self.parents[node], self.edges[node], self.costs[node] = parent, edge, cost
             return node
         return ABSENT
@@ -51,8 +53,13 @@ class SearchSpace(Struct):
         """Where some cost is negative, a cheaper path may pass through the node itself."""
         while self.may_gain and parent != ABSENT and parent != node:
             parent = self.parents[parent]
+            self.work += 2
         self.has_gaining_loop |= parent == node
         return parent == node
+
+    def take_work(self) -> int:
+        work, self.work = self.work, 0
+        return work
 
     def trace(self, node: int, plan: Ints) -> None:
         self.backward.clear()

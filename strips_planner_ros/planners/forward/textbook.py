@@ -24,8 +24,9 @@ _SLICE = 1_000_000
 #: A* runs for this much work before h² pruning is worth a try, and that for this much.
 _HEAD_START, _PRUNING = 5_000_000, 300_000_000
 _SMALL, _THRIFTY_WORK = 2_000, 5_000_000
-#: Where a step may cost less than nothing, every state has to be seen. This many is too many.
-_MOST_EXHAUSTED = 500_000
+#: Where a step may cost less than nothing, every state has to be seen. This many is too many,
+#: and so is this much work.
+_MOST_EXHAUSTED, _MOST_EXHAUSTING_WORK = 500_000, 2_000_000_000
 
 
 def solve(request: Request) -> Ending:
@@ -79,19 +80,19 @@ def _search(request: Request, name: str, heuristic: str, work: float) -> Ending 
 def _exhaust(request: Request) -> Ending:
     search = EagerSearch(1.0, 0.0)
     best, plan = math.inf, None
-    for status in _turns(search, request, math.inf):
+    for status in _turns(search, request, _MOST_EXHAUSTING_WORK):
         if search.space.has_gaining_loop or len(search.keys) > _MOST_EXHAUSTED:
-            raise UnsupportedError(
-                "a step may cost less than nothing here, so optimal planning has to see every "
-                "state: there are too many, or a loop gains without end"
-            )
-        if status == EXHAUSTED:
             break
+        if status == EXHAUSTED:
+            if plan is not None:
+                request.report(plan)
+            return Ending.PROVED
         if status == SOLVED and search.space.costs[search.node] < best:
             best, plan = search.space.costs[search.node], list(search.plan)
-    if plan is not None:
-        request.report(plan)
-    return Ending.PROVED
+    raise UnsupportedError(
+        "a step may cost less than nothing here, so optimal planning has to see every "
+        "state: there are too many, or a loop gains without end"
+    )
 
 
 def _turns(search: EagerSearch, request: Request, work: float) -> Iterator[int]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache, reduce
+from graphlib import TopologicalSorter
 from operator import and_, or_
 from typing import NamedTuple
 
@@ -72,6 +73,12 @@ class _Space:
             self._bodies[fact_of(axiom.results[0])].append(axiom.conditions)
         self._now = cache(self._function_of)
         self._cube, self._renaming = cache(self._cube_of), cache(self._renaming_of)
+        # From the bottom up, since a long chain of axioms would overflow the stack.
+        needs = {
+            f: [fact_of(n) for body in bodies for n in body] for f, bodies in self._bodies.items()
+        }
+        for fact in TopologicalSorter(needs).static_order():
+            self._now(fact)
 
     def _function_of(self, fact: int) -> BDDFunction:
         if fact in self._places:

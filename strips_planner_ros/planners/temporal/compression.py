@@ -30,10 +30,10 @@ from strips_planner_ros.model.plan import Plan, Step
 from strips_planner_ros.model.problem import Action, Domain, Metric, Problem, Signature
 from strips_planner_ros.model.substitution import changed_key, changing_names
 from strips_planner_ros.planners.temporal.durations import (
-    DECIMALS,
     SEPARATION,
     Variant,
     names_read,
+    rounded,
     variants,
     with_duration,
 )
@@ -59,7 +59,8 @@ class Compression:
         functions = {**domain.functions, _CLOCK.function: Signature(_CLOCK.function)}
         self._domain = replace(domain, actions=actions, functions=functions)
         changing = changing_names(domain)
-        self._lengths_vary = any(names_read(v.lower) & changing for v in self._variants.values())
+        bounds = (bound for v in self._variants.values() for bound in (v.lower, v.upper))
+        self._lengths_vary = any(names_read(bound) & changing for bound in bounds)
 
     def problem(self, problem: Problem) -> Problem:
         """The sum of the durations stands in for the makespan."""
@@ -83,7 +84,7 @@ class Compression:
             if variant := self._variants.get(step.action):
                 name, length = variant.action.name, state.value(variant.lower, binding)
                 if not variant.reads_duration:
-                    length = max(round(length, DECIMALS), SEPARATION)
+                    length = rounded(length, state.value(variant.upper, binding))
             if self._lengths_vary:
                 state.apply(state.changes(action.effects, binding))
             steps.append(Step(name, step.arguments, now, length))

@@ -1,11 +1,13 @@
 """Durative actions with one lower and one upper bound on their duration."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
 
 from strips_planner_ros.model.formulas import (
+    TRUE,
     And,
     Assignment,
     Atom,
@@ -14,6 +16,7 @@ from strips_planner_ros.model.formulas import (
     Effect,
     Exists,
     Expression,
+    Fluent,
     Forall,
     Formula,
     Not,
@@ -21,13 +24,19 @@ from strips_planner_ros.model.formulas import (
     Or,
     conjunction,
 )
-from strips_planner_ros.model.problem import Action
-from strips_planner_ros.model.substitution import Binding, changed_key, leaves, substitute
+from strips_planner_ros.model.problem import Action, Problem
+from strips_planner_ros.model.substitution import (
+    Binding,
+    changing_names,
+    leaves,
+    substitute,
+)
 
 #: Happenings that interfere lie this many seconds apart, which is what VAL expects.
 SEPARATION = 0.001
 #: Durations are rounded to so many decimals, unless the action reads its own.
 DECIMALS = 4
+_GRID = 10.0**DECIMALS
 _FOREVER = 1e9
 #: Where a duration has no upper bound, those that are tried lie within so many seconds.
 _SAMPLED_RANGE = 1024.0
@@ -42,13 +51,51 @@ class Variant(NamedTuple):
     reads_duration: bool
 
 
+def rounded(bound: float, upper: float) -> float:
+    """A duration's bound as plans show it, which parts start and end if ``upper`` allows."""
+    if math.isnan(bound):
+        return bound
+    if upper < SEPARATION:
+        return upper
+    return max(math.floor(bound * _GRID + 0.5) / _GRID, SEPARATION)
+
+
+def upper_bounds(action: Action) -> list[Expression]:
+    return [bound.right for bound in action.duration or () if bound.operator in ("=", "<=", "<")]
+
+
+def instant_forms(problem: Problem) -> dict[str, Action]:
+    """Under new names, the actions that may have to take no time, which voids their invariants."""
+    changing = changing_names(problem.domain, problem.timed_changes)
+    doubtful = changing | {
+        fluent.function for fluent, value in problem.values.items() if value <= 0
+    }
+    forms = {}
+    for name, action in problem.domain.actions.items():
+        bounds = [bound for bound in upper_bounds(action) if not _is_positive(bound, doubtful)]
+        if bounds and action.invariant != TRUE:
+            is_instant = Or(tuple(Comparison("=", bound, 0.0) for bound in bounds))
+            precondition = conjunction((action.precondition, is_instant))
+            forms[f"#{name}"] = replace(action, precondition=precondition, invariant=TRUE)
+    return forms
+
+
+def _is_positive(expression: Expression, doubtful: set[str]) -> bool:
+    if isinstance(expression, Operation):
+        parts = expression.left, expression.right
+        return expression.operator != "-" and all(_is_positive(part, doubtful) for part in parts)
+    if isinstance(expression, Fluent):
+        return expression.function not in doubtful
+    return isinstance(expression, float | int) and expression > 0
+
+
 def variants(action: Action, parts: int) -> Iterator[Variant]:
     """A duration that is both free and read is tried at the ends of so many equal ``parts``."""
     bounds = action.duration or ()
     reads = reads_duration(action)
     lowers = [bound.right for bound in bounds if bound.operator in ("=", ">=", ">")]
-    uppers = [bound.right for bound in bounds if bound.operator in ("=", "<=", "<")]
-    for lower, upper in product(lowers or [SEPARATION], uppers or [_FOREVER]):
+    uppers = upper_bounds(action)
+    for lower, upper in product(lowers or [SEPARATION if reads else 0.0], uppers or [_FOREVER]):
         guards = [Comparison(">=", lower, other) for other in lowers if other != lower]
         guards += [Comparison("<=", upper, other) for other in uppers if other != upper]
         guards += [Comparison("<=", lower, upper)] if lower != upper and uppers else []
@@ -111,10 +158,6 @@ def _bound(effects: Sequence[Effect], binding: Binding) -> tuple[Effect, ...]:
 
 def changes_in(effects: Sequence[Effect]) -> list[Any]:
     return [change for effect in effects for change in effect.changes]
-
-
-def names_written(effects: Sequence[Effect]) -> set[str]:
-    return {changed_key(change)[0] for change in changes_in(effects)}
 
 
 def names_read(item: Formula | Expression) -> set[str]:

@@ -16,6 +16,8 @@ class Network(Struct):
     """
 
     separation: float
+    #: So many first events have given times, and need no separation from each other.
+    pinned: int
     times: Floats
     #: By event, its newest edge. An edge says that its target is at least its length later.
     first_edges: Ints
@@ -128,7 +130,8 @@ class Network(Struct):
         stop = self.previous_runs[rival] if rival != ABSENT else ABSENT
         while rival != stop and rival >= since:
             is_hold = use % WAYS == HOLD or self.uses[rival] % WAYS == HOLD
-            gap = 0.0 if is_hold else self.separation
+            are_pinned = max(event, self.users[rival]) < self.pinned
+            gap = 0.0 if is_hold or are_pinned else self.separation
             if self.users[rival] != event and not self.order(self.users[rival], event, gap):
                 return False
             rival = self.previous[rival]

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from heapq import heapify, heappop, heappush
 
 from strips_planner_ros.kernels.meter import Monitor
+from strips_planner_ros.model.budget import Budget
 from strips_planner_ros.model.errors import UnsupportedError
 from strips_planner_ros.model.options import Options
 from strips_planner_ros.model.plan import Plan
 from strips_planner_ros.model.problem import Problem
-from strips_planner_ros.planners.constraints.ration import Inner, Offer, Ration
 from strips_planner_ros.planners.planner import Ending
+from strips_planner_ros.planners.ration import Inner, Offer, Ration
 from strips_planner_ros.planners.temporal.compression import Compression
+from strips_planner_ros.planners.temporal.durations import instant_forms
 from strips_planner_ros.planners.temporal.overlap import envelopes, samples_durations
 from strips_planner_ros.planners.temporal.scheduling import schedule
 from strips_planner_ros.planners.temporal.split_task import Manner, SplitTask, Splitter, Turns
@@ -38,6 +41,30 @@ class TemporalPlanner:
     def solve(self, problem: Problem, options: Options, monitor: Monitor, offer: Offer) -> Ending:
         if options.optimal:
             raise UnsupportedError("optimal planning does not support time")
+        ending = self._take_turns(problem, options, monitor, offer)
+        if ending is not Ending.PROVED or not (forms := instant_forms(problem)):
+            return ending
+        # The proof has held each step to its invariant, which one that takes no time escapes.
+        actions = {name: replace(action, name=name) for name, action in forms.items()}
+        domain = replace(problem.domain, actions={**problem.domain.actions, **actions})
+
+        def restore(plan: Plan) -> None:
+            steps = (
+                step._replace(action=forms[step.action].name) if step.action in forms else step
+                for step in plan.steps
+            )
+            offer(Plan(tuple(steps)))
+
+        lenient = replace(problem, domain=domain)
+        return TemporalPlanner(self._untimed)._take_turns(lenient, options, monitor, restore)
+
+    def shed(self, budget: Budget) -> None:
+        for splitter in self._splitters:
+            splitter.shed(budget)
+
+    def _take_turns(
+        self, problem: Problem, options: Options, monitor: Monitor, offer: Offer
+    ) -> Ending:
         plans: list[Plan] = []
 
         def keep(plan: Plan) -> None:

@@ -1,6 +1,6 @@
 """Starts, ends and timed changes, each as an instantaneous action."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -184,10 +184,16 @@ class Snaps:
             yield modality
 
     def _chain_timed_changes(self) -> None:
-        """Those of one atom or fluent follow each other; the network orders the rest."""
-        chains: dict[Atom | Fluent, dict[float, list[TimedChange]]] = defaultdict(dict)
+        """Those of one atom or fluent follow each other; the network orders the rest.
+
+        A constraint must see no state between simultaneous changes, so those share a chain.
+        """
+        counts = Counter(timed.time for timed in self._timed if self._original.constraints)
+        joined = {changed_key(timed.change) for timed in self._timed if counts[timed.time] > 1}
+        chains: dict[Atom | Fluent | None, dict[float, list[TimedChange]]] = defaultdict(dict)
         for timed in sorted(self._timed, key=lambda timed: timed.time):
-            chains[changed_key(timed.change)].setdefault(timed.time, []).append(timed)
+            key = changed_key(timed.change)
+            chains[None if key in joined else key].setdefault(timed.time, []).append(timed)
         for chain in chains.values():
             phases = [self._draft.predicate("phase") for _ in range(len(chain) + 1)]
             self.roles |= {phase.predicate: PHASE for phase in phases}

@@ -6,11 +6,12 @@ from functools import cached_property
 
 from strips_planner_ros.grounding.grounding import Grounding, LastGrounding
 from strips_planner_ros.kernels.meter import Monitor
+from strips_planner_ros.model.budget import Budget
 from strips_planner_ros.model.plan import Plan
 from strips_planner_ros.model.problem import Problem
-from strips_planner_ros.planners.constraints.ration import Offer
 from strips_planner_ros.planners.forward.search_space import EXHAUSTED, SOLVED
 from strips_planner_ros.planners.planner import Ending
+from strips_planner_ros.planners.ration import Offer
 from strips_planner_ros.planners.temporal.durations import SEPARATION
 from strips_planner_ros.planners.temporal.overlap import is_serialisable, samples_durations
 from strips_planner_ros.planners.temporal.scheduling import in_time_order
@@ -49,6 +50,9 @@ class Splitter:
                 self._snaps = Snaps(problem, self._parts)
             grounding = self._last.of(self._snaps.problem, monitor)
             return self._snaps, grounding, grounding.task(monitor, is_whole=True)
+
+    def shed(self, budget: Budget) -> None:
+        self._last.shed(budget)
 
 
 class SplitTask:

@@ -1,11 +1,9 @@
 """A sequence of starts, ends and timed changes, with its schedule."""
 
-import math
-
 from strips_planner_ros.kernels.bits import Bits
 from strips_planner_ros.kernels.structs import Floats, Ints, Shared, Struct, struct
 from strips_planner_ros.kernels.tables import ABSENT
-from strips_planner_ros.planners.temporal.durations import DECIMALS, SEPARATION
+from strips_planner_ros.planners.temporal.durations import rounded
 from strips_planner_ros.planners.temporal.network import ORIGIN, Network
 from strips_planner_ros.planners.temporal.snap_table import (
     END,
@@ -17,8 +15,6 @@ from strips_planner_ros.planners.temporal.snap_table import (
 )
 from strips_planner_ros.task.literals import fact_of, holds
 from strips_planner_ros.task.progression import Progression
-
-_GRID = 10.0**DECIMALS
 
 
 @struct
@@ -48,6 +44,7 @@ class Timeline(Struct):
             event = self.timed_events[operator] = network.add_event()
             network.order(ORIGIN, event, task.rules.costs[operator])
             network.order(event, ORIGIN, -task.rules.costs[operator])
+        network.pinned = len(network.times)
 
     def end_of(self, place: int) -> int:
         return self.table.ends[self.table.markers[self.operators[place]]]
@@ -107,23 +104,23 @@ class Timeline(Struct):
         if end == ABSENT:
             return False
         least, most = self._bound(start, state), self._bound(end, state)
+        is_exact = self.table.role(self.table.markers[start]) & EXACT != 0
+        if not (is_exact or network.separation == 0.0):
+            least, most = rounded(least, most), rounded(most, most)
         self.least_durations[place] = least
         event = network.add_event()
         return (
             least <= most
+            and most >= 0.0
             and network.order(event - 1, event, least)
             and network.order(event, event - 1, -most)
         )
 
     def _bound(self, operator: int, state: Bits) -> float:
         rules = self.progression.task.rules
-        length = rules.costs[operator]
-        if rules.cost_expressions[operator] != ABSENT:
-            length = self.progression.value(rules.cost_expressions[operator], state)
-        is_exact = self.table.role(self.table.markers[operator]) & EXACT != 0
-        if is_exact or self.network.separation == 0.0 or math.isnan(length):
-            return length
-        return max(math.floor(length * _GRID + 0.5) / _GRID, SEPARATION)
+        if rules.cost_expressions[operator] == ABSENT:
+            return rules.costs[operator]
+        return self.progression.value(rules.cost_expressions[operator], state)
 
     def _invariants_hold(self, state: Bits) -> bool:
         for place in self.running:

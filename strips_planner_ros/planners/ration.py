@@ -27,6 +27,7 @@ class Ration(Monitor):
 
     def __init__(self, monitor: Monitor, effort: float) -> None:
         super().__init__(monitor.budget)
+        self._structs, self._lock = monitor._structs, monitor._lock  # They share one memory limit.
         self._effort = effort
         self._outer = monitor if isinstance(monitor, Ration) else None
         self.spent = 0
