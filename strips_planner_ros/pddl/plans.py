@@ -19,13 +19,13 @@ _STEP = re.compile(
 # In a planner's whole output, the line that announces a plan, and then the plan.
 _LOGS = (
     # POPF, at its end or on its way.
-    r"(?:;;;; Solution Found|; Plan found with metric).*\n?((?:[ \t]*[;0-9].*\n?)*+)",
+    r"(?:;;;; Solution Found|; Plan found with metric).*\n?((?:[ \t]*[;0-9].*\n?)*)",
     # ENHSP.
-    r"\nFound Plan:.*\n((?:.*\S.*\n?)*+)",
+    r"\nFound Plan:.*\n((?:.*\S.*\n?)*)",
     # Fast Downward, which omits the brackets. A search that has failed gives no length.
-    r" Actual search time: .*\n((?:.* \([0-9.]+\)\s*?\n)*+)(?=.* Plan length: )",
+    r" Actual search time: .*\n((?:.* \([0-9.]+\)\s*?\n)*)(?=.* Plan length: )",
     # Kairos.
-    r"\n; better plan \d+.*((?:\n(?!; better plan).*)*+)",
+    r"\n; better plan \d+.*((?:\n(?!; better plan).*)*)",
 )
 _A_STEP = "a step, such as (move a b) or 0.5: (move a b) [2]"
 _BARE_STEP = re.compile(r"^([^\s(;][^(\n]*) \([0-9.]+\)\s*?$", re.MULTILINE)
