@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     load_kernels(problem=problem)
     if arguments.plan:
         plan = parse_plan(read_source(arguments.plan), problem)
-        if not (verdict := validate(problem, plan)).valid:
+        if not (verdict := validate(problem, plan, Budget())).valid:
             tell(f"invalid: {verdict.reason}")
             return Exit.FAILED
     elif kind != "planning-graph":

@@ -7,6 +7,7 @@ from strips_planner_ros.cli.arguments import add_json, add_task, load_task, posi
 from strips_planner_ros.cli.console import Exit, show, show_json
 from strips_planner_ros.cli.solve import EXIT_CODES
 from strips_planner_ros.cli.warm_up import load_kernels
+from strips_planner_ros.model.budget import Budget
 from strips_planner_ros.model.plan import Plan
 from strips_planner_ros.model.problem import Problem
 from strips_planner_ros.pddl.reader import parse_plan, read_source
@@ -47,7 +48,7 @@ def run(arguments: argparse.Namespace) -> Exit:
 def _explain_steps(problem: Problem, plan: Plan, as_json: bool) -> Exit:
     from strips_planner_ros.analysis.reasons import reasons
 
-    if not (verdict := validate(problem, plan)).valid:
+    if not (verdict := validate(problem, plan, Budget())).valid:
         if as_json:
             show_json({"status": "invalid", "reason": verdict.reason, "changes": []})
         else:

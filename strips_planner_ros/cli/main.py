@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from strips_planner_ros.cli.console import Exit, report_diagnostics, show_json, tell
+from strips_planner_ros.model.budget import BudgetSpentError
 from strips_planner_ros.model.errors import ModelError, UnsupportedError
 
 PROGRAM = "strips-planner"
@@ -96,6 +97,8 @@ def _run(arguments: argparse.Namespace) -> int:
         return Exit.BAD_INPUT
     except UnsupportedError as error:
         return _give_up(arguments, "unsupported", str(error), Exit.UNSUPPORTED)
+    except BudgetSpentError as spent:
+        return _give_up(arguments, spent.status, str(spent), Exit.LIMIT)
     except MemoryError:
         return _give_up(arguments, "out of memory", "the system has no more memory", Exit.LIMIT)
 

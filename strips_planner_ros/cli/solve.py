@@ -105,7 +105,9 @@ def run(arguments: argparse.Namespace) -> Exit:
     if outcome.status is Status.UNSOLVABLE:
         from strips_planner_ros.analysis.explanation import BRIEF_TIME_LIMIT, explain
 
-        tell(explain(problem, BRIEF_TIME_LIMIT, is_unsolvable=True).brief())
+        seconds = min(BRIEF_TIME_LIMIT, arguments.time_limit or BRIEF_TIME_LIMIT)
+        found = explain(problem, seconds, is_unsolvable=True, memory_limit=arguments.memory_limit)
+        tell(found.brief())
     return EXIT_CODES[outcome.status]
 
 

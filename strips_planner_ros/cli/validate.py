@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from strips_planner_ros.cli.arguments import add_json, add_task, load_task
 from strips_planner_ros.cli.console import Exit, show, show_json
+from strips_planner_ros.model.budget import Budget
 from strips_planner_ros.pddl.reader import parse_plan, read_source
 from strips_planner_ros.validation.blame import number
 from strips_planner_ros.validation.trace import Entry, Trace
@@ -34,7 +35,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         on_entry = entries.append if arguments.json else _show_entry
         verdict = judge(Trace(problem, plan, on_entry, _MOST_LISTED))
     else:
-        verdict = validate(problem, plan)
+        verdict = validate(problem, plan, Budget())
     if arguments.json:
         step = None if verdict.step is None else verdict.step + 1
         trace = {"trace": [entry._asdict() for entry in entries]} if arguments.trace else {}

@@ -93,7 +93,7 @@ def check_fit(problem: Problem, options: Options) -> None:
     for option, meaning in _SPECIAL_OPTIONS.items():
         if getattr(options, option) and option not in entry.options:
             raise _refusal(name, meaning, lambda e: option in e.options)  # noqa: B023
-    if entry.solver and not (find_spec(entry.solver) and find_spec("psutil")):
+    if entry.solver and not find_spec(entry.solver):
         raise UnsupportedError(
             f"the planner '{name}' needs a solver that is not installed: "
             "run `pip install 'strips_planner_ros[solvers]'`"

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import math
-import resource
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from operator import itemgetter
-from pathlib import Path
 from typing import Any, TypeVar
 
 from strips_planner_ros.model.budget import Budget
@@ -43,10 +41,9 @@ class Allowance:
 
 
 def _resident_bytes() -> int:
-    try:
-        return int(Path("/proc/self/statm").read_bytes().split()[1]) * resource.getpagesize()
-    except OSError:  # macOS tells the peak alone, in bytes.
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    import psutil  # Most plans are checked in less time than this import takes.
+
+    return psutil.Process().memory_info().rss
 
 
 class Table:

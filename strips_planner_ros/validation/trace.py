@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from strips_planner_ros.model.arithmetic import UNDEFINED
+from strips_planner_ros.model.budget import Budget
 from strips_planner_ros.model.formulas import Atom, Fluent, Formula, conjuncts
 from strips_planner_ros.model.plan import Plan
 from strips_planner_ros.model.problem import Problem
@@ -35,7 +36,7 @@ class Trace(Simulation):
     def __init__(
         self, problem: Problem, plan: Plan, on_entry: Callable[[Entry], None], most_listed: int
     ) -> None:
-        super().__init__(problem, plan)
+        super().__init__(problem, plan, budget=Budget())
         self._on_entry = on_entry
         self._most_listed = most_listed
         facts = sorted(problem.facts)

@@ -2,6 +2,7 @@ import random
 import re
 import shutil
 
+import pytest
 from fuzzing import seeds
 from node_harness import ROOT
 
@@ -39,3 +40,12 @@ def test_a_damaged_robot_file_is_accepted_or_refused_with_a_position(ros, tmp_pa
         except ModelError as error:
             assert all(diagnostic.position for diagnostic in error.diagnostics)
     assert accepted
+
+
+def test_a_topic_with_two_types_is_refused_with_a_position(ros, tmp_path):
+    shutil.copy(TUTORIAL / "domain.pddl", tmp_path)
+    (tmp_path / "robot.yaml").write_text(TEXT.replace("topic: odom", "topic: battery"))
+    robot = Description(tmp_path / "robot.yaml")
+    RobotNode(robot).destroy_node()
+    with pytest.raises(ModelError, match=r"robot.yaml:\d+:\d+: error: ROS refuses it"):
+        robot.raise_faults()

@@ -18,6 +18,7 @@ from strips_planner_ros.ros.robot.channels import (
     ServiceChannel,
     TopicChannel,
 )
+from strips_planner_ros.ros.robot.checking import connecting
 from strips_planner_ros.ros.robot.performers import PerformerChannel
 from strips_planner_ros.ros.robot.senses import Senses
 from strips_planner_ros.ros.skill_server import Execution, SkillError, SkillServer, Steps
@@ -47,13 +48,13 @@ class RobotNode(SkillServer):
         self.channels: dict[str, list[Channel]] = {action: [] for action in robot.bindings}
         for action, bindings in robot.bindings.items():
             for binding in bindings:
-                with robot.checking(*binding.path):
+                with connecting(robot, *binding.path):
                     channel = _CHANNELS[binding.kind](self, binding)
                     self._rehearse(action, channel)
                     self.channels[action].append(channel)
         self.manipulator: Manipulator | None = None
         if "manipulator" in robot.data:
-            with robot.checking("manipulator"):
+            with connecting(robot, "manipulator"):
                 self.manipulator = self._new_manipulator()
 
     def start(self) -> None:

@@ -12,6 +12,7 @@ from rclpy.parameter import Parameter
 from strips_planner_ros.robot.description import Description
 from strips_planner_ros.ros.parameter_files import planner_command
 from strips_planner_ros.ros.process import Process
+from strips_planner_ros.ros.robot.checking import connecting
 from strips_planner_ros.ros.robot.node import RobotNode
 from strips_planner_ros.ros.robot.planning import (
     for_dry_run,
@@ -54,7 +55,9 @@ def run_robot(path: Path, ros_arguments: Sequence[str], is_dry: bool, with_plann
         ExitStack() as planner,
         checked_robot(path, ros_arguments, is_dry) as (process, node, parameters),
     ):
-        node.start()
+        with connecting(node.robot):
+            node.start()
+        node.robot.raise_faults()
         if not with_planner:
             process.spin()
             return ""

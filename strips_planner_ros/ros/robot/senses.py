@@ -18,6 +18,7 @@ from strips_planner_ros.robot.rules import MAX_AGE, Gauge, Sighting, Verdict
 from strips_planner_ros.robot.values import MistakeError, Path
 from strips_planner_ros.ros import qos
 from strips_planner_ros.ros.robot.calls import seconds_now
+from strips_planner_ros.ros.robot.checking import connecting
 from strips_planner_ros.ros.robot.messages import field_of, type_named
 from strips_planner_ros.sim.geometry import Pose, Quaternion
 
@@ -62,11 +63,11 @@ class Senses:
             self._transforms = tf2_ros.Buffer()
             self._listener = tf2_ros.TransformListener(self._transforms, node)
         for index, track in enumerate(robot.data.get("tracks", ())):
-            with robot.checking("tracks", index):
+            with connecting(robot, "tracks", index):
                 self._track(("tracks", index), track)
         for rule in robot.rules:
             if isinstance(rule, Gauge):
-                with robot.checking(*rule.path):
+                with connecting(robot, *rule.path):
                     self._gauge(rule)
 
     def start(self) -> None:
