@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from strips_planner_ros.model.errors import Diagnostic, ModelError, Source
+from strips_planner_ros.model.errors import Source, refusal
 from strips_planner_ros.model.formulas import written
 from strips_planner_ros.model.problem import Problem
 from strips_planner_ros.pddl.reader import parse_domain, parse_problem
@@ -57,5 +57,5 @@ def strips(operators: Iterable[Operator], initial: Iterable[str], goal: Iterable
 def _words(fact: str) -> tuple[bool, list[str]]:
     if not (match := _FACT.fullmatch(fact)):
         hint = "write words with no parentheses, such as 'on ?block table'"
-        raise ModelError([Diagnostic(f"cannot read the fact {fact!r}", help=hint)])
+        raise refusal(f"cannot read the fact {fact!r}", hint)
     return bool(match[1]), match[2].lower().split()
