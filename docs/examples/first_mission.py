@@ -11,8 +11,8 @@ from strips_planner_ros.srv import GetPlan
 rclpy.init()
 node = rclpy.create_node("robot")
 camera = node.create_publisher(Observation, "observations", 10)
-planner = node.create_client(GetPlan, "strips_planner/plan")
 missions = ActionClient(node, Achieve, "strips_planner/achieve")
+planner = node.create_client(GetPlan, "strips_planner/plan")
 repaired = Future()
 
 
@@ -42,7 +42,11 @@ skills = ActionServer(node, Perform, "perform", perform)
 planner.wait_for_service()
 missions.wait_for_server()
 
-print(wait(planner.call_async(GetPlan.Request(goal="(robot-in room1)"))).text)
+answer = Future()
+while not answer.done():  # DDS may lose a request to a node that has only just appeared.
+    answer = planner.call_async(GetPlan.Request(goal="(robot-in room1)"))
+    rclpy.spin_until_future_complete(node, answer, timeout_sec=1.0)
+print(answer.result().text)
 mission = wait(missions.send_goal_async(Achieve.Goal(goal="(robot-in room1)")))
 result = wait(mission.get_result_async()).result
 print("achieved" if result.code == Achieve.Result.ACHIEVED else result.reason)

@@ -7,6 +7,7 @@ from threading import Event, Thread
 from typing import Any, Self
 
 import rclpy
+from lifecycle_msgs.srv import GetState
 from rclpy.action import ActionClient
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
@@ -22,6 +23,7 @@ from strips_planner_ros.srv import Explain, GetPlan, Query, UpdateWorld
 _SERVICES = {"update_world": UpdateWorld, "query": Query, "plan": GetPlan, "explain": Explain}
 _SERVICES |= dict.fromkeys(("pause", "resume", "cancel"), Trigger)
 _POLL = 0.05
+_GREETING_PATIENCE = 0.5
 
 
 class PlannerClient:
@@ -40,6 +42,8 @@ class PlannerClient:
             for name, kind in _SERVICES.items()
         }
         self._goals = ActionClient(self.node, Achieve, f"{planner}/achieve")
+        self._greetings = self.node.create_client(GetState, f"{planner}/get_state")
+        self._has_met = False
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
         self._is_closed = False
@@ -93,7 +97,7 @@ class PlannerClient:
         Whatever interrupts the wait, such as Ctrl-C, cancels the goal.
         """
         is_present = self._goals.server_is_ready
-        self._wait(None, is_present)
+        self._meet(is_present)
         follow = on_feedback and (lambda message: on_feedback(message.feedback))
         sent = self._goals.send_goal_async(Achieve.Goal(goal=goal, **options), follow)
         try:
@@ -118,9 +122,20 @@ class PlannerClient:
 
     def _call(self, name: str, **fields: Any) -> Any:
         client = self._services[name]
-        self._wait(None, client.service_is_ready)
+        self._meet(client.service_is_ready)
         request = client.srv_type.Request(**fields)
         return self._wait(client.call_async(request), client.service_is_ready)
+
+    def _meet(self, is_present: Callable[[], bool]) -> None:
+        """A request is lost if the server has yet to discover the client. It discovers them in
+        the order of their making, so an answer to the last one vouches for all.
+        """
+        self._wait(None, is_present)
+        while not self._has_met:
+            self._wait(None, self._greetings.service_is_ready)
+            answered, greeting = Event(), self._greetings.call_async(GetState.Request())
+            greeting.add_done_callback(lambda _, answered=answered: answered.set())
+            self._has_met = answered.wait(_GREETING_PATIENCE) or greeting.done()
 
     def _wait(self, future: Future | None, is_present: Callable[[], bool]) -> Any:
         """For the future, or without one for the planner to be there."""
@@ -130,7 +145,9 @@ class PlannerClient:
         while not (is_present() if future is None else future.done()):
             if is_present():
                 last_seen = time.monotonic()
-            elif time.monotonic() - last_seen > self._patience:
+            elif time.monotonic() - last_seen <= self._patience:
+                self._has_met = False
+            else:
                 raise PlannerError(f"the node '{self.planner}' does not answer: is it running?")
             done.wait(_POLL)
         return future and future.result()

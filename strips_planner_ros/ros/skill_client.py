@@ -7,6 +7,7 @@ time that one changes.
 
 import time
 import uuid
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
@@ -38,6 +39,7 @@ from strips_planner_ros.ros.roll_call import RollCall
 _CANCEL_PERIOD = 1.0
 _MOST_CANCEL_REQUESTS = 60
 _LONGEST_MESSAGE = 2000
+_MOST_GREETINGS = 50
 _ENDINGS = {
     GoalStatus.STATUS_SUCCEEDED: Ending.SUCCEEDED,
     GoalStatus.STATUS_ABORTED: Ending.FAILED,
@@ -58,6 +60,22 @@ class _Server:
             types.FeedbackMessage, f"{prefix}/feedback", on_feedback, 10
         )
         self.clients = (self.goals, self.results, self.cancels)
+        self._has_answered = False
+        self._greetings: deque[Future] = deque()
+
+    def can_take_goals(self) -> bool:
+        """A goal is lost if the server has yet to discover its client. So first ask, as often as
+        need be, for the result of no goal: that client was made later.
+        """
+        if not self.is_ready():
+            self._has_answered = False
+        elif any(greeting.done() for greeting in self._greetings):
+            self._has_answered = True
+        elif not self._has_answered:
+            self._greetings.append(self.results.call_async(self.results.srv_type.Request()))
+        while len(self._greetings) > (0 if self._has_answered else _MOST_GREETINGS):
+            self.results.remove_pending_request(self._greetings.popleft())
+        return self._has_answered
 
     def is_ready(self) -> bool:
         return all(client.service_is_ready() for client in self.clients)
@@ -153,6 +171,8 @@ class SkillClient:
 
     def poll(self) -> None:
         """Call several times a second: ROS does not say when a server comes or goes."""
+        for server in self._servers.values():
+            server.can_take_goals()
         for execution in list(self._executions.values()):
             if execution.goal is not None:
                 self._send_if_ready(execution)
@@ -213,7 +233,7 @@ class SkillClient:
 
     def _send_if_ready(self, execution: _Execution) -> None:
         server = execution.servers[0]
-        if execution.released and server.is_ready():
+        if execution.released and server.can_take_goals():
             request = server.goals.srv_type.Request(goal_id=execution.goal_id, goal=execution.goal)
             execution.goal = None
             self._call(execution, server.goals, request, self._on_answer)

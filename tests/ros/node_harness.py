@@ -46,8 +46,8 @@ SERVICES = {
     "resume": Trigger,
     "cancel": Trigger,
     "change_state": ChangeState,
-    "get_state": GetState,
     "set_parameters": SetParameters,
+    "get_state": GetState,
 }
 
 
@@ -129,10 +129,6 @@ class Peer(Node):
         super().__init__(name)
         self.process = process
         self.plans, self.worlds, self.events, self.feedback, self.health = [], [], [], [], {}
-        self.calls = {
-            name: self.create_client(kind, f"strips_planner/{name}")
-            for name, kind in SERVICES.items()
-        }
         self.goals = ActionClient(self, Achieve, "strips_planner/achieve")
         self.observations = self.create_publisher(Observation, "observations", qos.OBSERVATIONS)
         self.stops = self.create_publisher(Empty, "stop", 1)
@@ -145,6 +141,11 @@ class Peer(Node):
                 (DiagnosticArray, "/diagnostics", self._on_diagnostics, 10),
             )
         ]
+        # Last of all: an answer to `get_state` shows that the planner has discovered the rest.
+        self.calls = {
+            name: self.create_client(kind, f"strips_planner/{name}")
+            for name, kind in SERVICES.items()
+        }
         process.add(self)
 
     def _on_diagnostics(self, array):

@@ -72,3 +72,18 @@ def test_too_much_is_refused_aloud(embed):
     peer.observe("(alarm)" + " " * MOST_WAITING_BYTES)
     peer.event("refused", "the oldest are dropped")
     assert peer.believes("(alarm)") is False
+
+
+def test_a_step_waits_until_its_server_has_shown_that_it_hears(embed, skills):
+    asked, answer = [], skills.server._execute_get_result_request
+
+    async def lose_the_first_three(request):
+        asked.append(len(skills.offers))
+        if len(asked) > 3:
+            await answer(request)
+
+    skills.server._execute_get_result_request = lose_the_first_three
+    peer = embed(accept_timeout=100)
+    peer.achieve("(at rob r1)")
+    peer.job(skills, 1)
+    assert asked[:4] == [0, 0, 0, 0]
