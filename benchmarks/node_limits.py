@@ -12,8 +12,10 @@ from pathlib import Path
 
 import psutil
 from std_msgs.msg import Empty
+from strips_planner_ros.srv import GetPlan
 
 from benchmarks.limits import CAP, DOMAIN, LIMITS, PLAIN, PROBLEM
+from strips_planner_ros.ros import qos
 from strips_planner_ros.ros.isolation import isolated
 from strips_planner_ros.ros.process import Process
 from tests.ros import node_harness as harness
@@ -29,7 +31,11 @@ def many_facts(peer, count):
 
 
 def many_requests(peer, count):
-    return [peer.send("plan", goal=harness.HOPELESS_GOAL, time_limit=2.0) for _ in range(count)]
+    """A client with ROS's default depth would itself drop all but ten of the answers."""
+    client = peer.create_client(GetPlan, "strips_planner/plan", qos_profile=qos.REQUESTS)
+    peer.process.spin_until(lambda: False, 0.5)
+    request = GetPlan.Request(goal=harness.HOPELESS_GOAL, time_limit=2.0)
+    return [client.call_async(request) for _ in range(count)]
 
 
 def large_task(peer, operators):

@@ -39,7 +39,7 @@ from strips_planner_ros.ros.roll_call import RollCall
 _CANCEL_PERIOD = 1.0
 _MOST_CANCEL_REQUESTS = 60
 _LONGEST_MESSAGE = 2000
-_MOST_GREETINGS = 50
+_GREETING_PERIOD, _MOST_GREETINGS = 1.0, 10
 _ENDINGS = {
     GoalStatus.STATUS_SUCCEEDED: Ending.SUCCEEDED,
     GoalStatus.STATUS_ABORTED: Ending.FAILED,
@@ -60,7 +60,7 @@ class _Server:
             types.FeedbackMessage, f"{prefix}/feedback", on_feedback, 10
         )
         self.clients = (self.goals, self.results, self.cancels)
-        self._has_answered = False
+        self._has_answered, self._next_greeting = False, 0.0
         self._greetings: deque[Future] = deque()
 
     def can_take_goals(self) -> bool:
@@ -71,7 +71,8 @@ class _Server:
             self._has_answered = False
         elif any(greeting.done() for greeting in self._greetings):
             self._has_answered = True
-        elif not self._has_answered:
+        elif not self._has_answered and time.monotonic() >= self._next_greeting:
+            self._next_greeting = time.monotonic() + _GREETING_PERIOD
             self._greetings.append(self.results.call_async(self.results.srv_type.Request()))
         while len(self._greetings) > (0 if self._has_answered else _MOST_GREETINGS):
             self.results.remove_pending_request(self._greetings.popleft())
