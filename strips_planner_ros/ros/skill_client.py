@@ -120,6 +120,7 @@ class SkillClient:
         self._tell = tell
         self._servers: dict[str, _Server] = {}
         self._executions: dict[bytes, _Execution] = {}
+        self._has_dispatched = False
         self._heartbeats = node.create_publisher(Heartbeat, "~/heartbeat", qos.HEARTBEAT)
         # Discovery takes a while, so it starts before the first dispatch.
         robots = list(robots)
@@ -135,7 +136,7 @@ class SkillClient:
 
     def prepare(self, dispatch: Dispatch) -> None:
         """Hold a step until ``release``, when it is in the journal."""
-        step = dispatch.step
+        step, self._has_dispatched = dispatch.step, True
         goal = Perform.Goal(
             execution_id=dispatch.execution_id,
             action=step.action,
@@ -252,7 +253,7 @@ class SkillClient:
 
     def _request_result(self, execution: _Execution, server: _Server) -> None:
         request = server.results.srv_type.Request(goal_id=execution.goal_id)
-        self._call(execution, server.results, request, self._on_result)
+        self._call(execution, server.results, request, partial(self._on_result, server))
 
     def _call(
         self,
@@ -289,11 +290,16 @@ class SkillClient:
             text = message.feedback.message[:_LONGEST_MESSAGE]
             self._tell(StepProgressed(execution.id, message.feedback.progress, text))
 
-    def _on_result(self, execution: _Execution, response: Any) -> None:
+    def _on_result(self, server: _Server, execution: _Execution, response: Any) -> None:
         if ending := _ENDINGS.get(response.status):
             self._end(execution, ending, response.result.message[:_LONGEST_MESSAGE])
         elif not execution.cancel_requests:
             self._lose(execution)
+        elif not self._has_dispatched:
+            # It is the previous process's, and a person has to resume in any case.
+            execution.servers = tuple(other for other in execution.servers if other is not server)
+            if not execution.servers:
+                self._end(execution, Ending.CANCELLED, "no skill server knows it")
 
     def _lose(self, execution: _Execution) -> None:
         if not execution.lost:

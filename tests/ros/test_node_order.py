@@ -87,3 +87,15 @@ def test_a_step_waits_until_its_server_has_shown_that_it_hears(embed, skills):
     peer.achieve("(at rob r1)")
     peer.job(skills, 1)
     assert asked[:4] == [0, 0, 0, 0]
+
+
+def test_after_a_restart_a_step_that_no_server_knows_is_not_waited_for(launch, skills):
+    first = launch(cancel_timeout=1000)
+    first.achieve("(at rob r1)")
+    first.job(skills, 1)
+    first.planner.kill()
+    first.planner.wait()
+    skills.server._goal_handles.clear()  # As if it had been restarted too.
+    second = launch(cancel_timeout=1000)
+    assert second.call("resume").success
+    assert second.job(skills, 2).name == "(go rob d1 r0 r1)"
