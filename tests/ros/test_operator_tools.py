@@ -76,6 +76,7 @@ def test_the_shell_completes_asks_tells_plans_and_remembers(launch, terminal, is
     say("why (at rob r2)", "if (open d2) held")
     say("tell (opne d2)", "did you mean 'open'")
     say("plan (at rob r1)", "(go rob d1 r0 r1)")
+    shell.expect_exact("planner> ")  # Until readline has the terminal, Ctrl-D would be lost.
     shell.sendeof()
     shell.expect(pexpect.EOF)
     shell = terminal("shell", *arguments)
